@@ -1,0 +1,50 @@
+# Finds LLVM, MLIR and the parts of CUDA that the build reads, and defines:
+#
+#   TensorcMlirHeaders  to compile against LLVM and MLIR
+#   TensorcMlirShared   to link their shared libraries
+#   TensorcMlirStatic   to link their archives
+#   TensorcCudaHeaders  cuda.h; nothing of CUDA is linked
+
+find_package(Threads REQUIRED)
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "tensorc needs LLVM and MLIR 22, but ${MLIR_DIR} holds "
+                      "${LLVM_PACKAGE_VERSION}; name another with -DMLIR_DIR")
+endif()
+
+add_library(TensorcMlirHeaders INTERFACE)
+target_include_directories(TensorcMlirHeaders SYSTEM INTERFACE
+                           ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+
+add_library(TensorcMlirShared INTERFACE)
+target_link_libraries(TensorcMlirShared INTERFACE MLIR LLVM)
+
+# MLIR's exported archives depend on the shared LLVM, so they are named by file.
+function(llvm_config result)
+  execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static ${ARGN}
+                  OUTPUT_VARIABLE words COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(words UNIX_COMMAND "${words}")
+  set(${result} ${words} PARENT_SCOPE)
+endfunction()
+llvm_config(llvm_archives --libfiles nvptx native orcjit passes linker irreader
+            frontendopenmp bitwriter)
+list(FILTER llvm_archives EXCLUDE REGEX "Polly")
+file(GLOB mlir_archives ${LLVM_LIBRARY_DIR}/libMLIR*.a)
+list(FILTER mlir_archives EXCLUDE REGEX "CAPI|Test")
+find_package(ZLIB REQUIRED)
+find_library(TENSORC_ZSTD zstd REQUIRED HINTS ${LLVM_LIBRARY_DIR})
+add_library(TensorcMlirStatic INTERFACE)
+target_link_libraries(TensorcMlirStatic INTERFACE
+  -Wl,--start-group ${mlir_archives} ${llvm_archives} -Wl,--end-group
+  ZLIB::ZLIB ${TENSORC_ZSTD} Threads::Threads ${CMAKE_DL_LIBS})
+
+set(TENSORC_CUDA_ROOT "" CACHE PATH "A CUDA toolkit, or NVIDIA's unpacked wheels")
+set(cuda_roots ${TENSORC_CUDA_ROOT} $ENV{CUDA_HOME} /usr/local/cuda)
+find_path(TENSORC_CUDA_INCLUDE_DIR cuda.h REQUIRED
+          HINTS ${cuda_roots} PATH_SUFFIXES include)
+find_file(TENSORC_LIBDEVICE libdevice.10.bc REQUIRED
+          HINTS ${cuda_roots} PATH_SUFFIXES nvvm/libdevice)
+find_program(TENSORC_PTXAS ptxas REQUIRED HINTS ${cuda_roots} PATH_SUFFIXES bin)
+add_library(TensorcCudaHeaders INTERFACE)
+target_include_directories(TensorcCudaHeaders SYSTEM INTERFACE
+                           ${TENSORC_CUDA_INCLUDE_DIR})

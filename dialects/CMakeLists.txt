@@ -1,0 +1,2 @@
+add_subdirectory(Plan)
+add_subdirectory(Tc)

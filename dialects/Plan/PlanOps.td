@@ -1,0 +1,109 @@
+//===- PlanOps.td - The plan dialect -----------------------*- tablegen -*-===//
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Plan_Dialect : Dialect {
+  let name = "plan";
+  let cppNamespace = "::tensorc::plan";
+  let summary = "Kernels over buffers, before and after they are emitted";
+  let description = [{
+    The compiler's own form between linalg and the GPU dialects. It appears in
+    the output of single passes and is not a stable input format.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+}
+
+def Plan_AccessAttr : AttrDef<Plan_Dialect, "Access"> {
+  let mnemonic = "access";
+  let summary = "How a nest addresses one buffer";
+  let description = [{
+    At indices `i` the nest touches the `element` that lies
+    `offset + sum(i[mode] * strides[mode])` elements past the buffer's first.
+    The element at `offset` is aligned to `alignment` bytes. A diagonal is a
+    sum of strides, and a broadcast is a stride of zero. `element` may differ
+    from the buffer's type: integers are signless, and a complex buffer may be
+    seen as pairs of reals.
+  }];
+  let parameters = (ins "::mlir::Type":$element,
+                        "::mlir::DenseI64ArrayAttr":$strides,
+                        DefaultValuedParameter<"int64_t", "0">:$offset,
+                        DefaultValuedParameter<"unsigned", "16">:$alignment);
+  let assemblyFormat = [{
+    `<` $element `,` $strides (`,` `offset` `=` $offset^)?
+    (`align` $alignment^)? `>`
+  }];
+}
+
+class Plan_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Plan_Dialect, mnemonic, traits>;
+
+def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
+  let summary = "The work of one kernel: a reduction and what follows it";
+  let description = [{
+    The modes are `parallel` followed by `reduced`. For each point of the
+    parallel modes:
+
+    ```
+    sum = identity
+    for each point of the reduced modes:
+      sum = combine(sum, term(factors...))
+    outputs... = finish(sum, extras...)
+    ```
+
+    A pointwise nest has no reduced modes, identity or factors, its `term` and
+    `combine` are empty, and its `finish` takes the extras alone.
+
+    `accesses` has one entry for each factor, extra and output, in that order,
+    with one stride for every mode. The regions may use constants and scalar
+    arguments of the function. `combine` must be associative and commutative.
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$parallel,
+                       DenseI64ArrayAttr:$reduced,
+                       Variadic<AnyMemRef>:$factors,
+                       Variadic<AnyMemRef>:$extras,
+                       Variadic<AnyMemRef>:$outputs,
+                       Optional<AnyType>:$identity,
+                       TypedArrayAttrBase<Plan_AccessAttr, "accesses">:$accesses,
+                       OptionalAttr<StrAttr>:$schedule);
+  let regions = (region MaxSizedRegion<1>:$term,
+                        MaxSizedRegion<1>:$combine,
+                        SizedRegion<1>:$finish);
+  let extraClassDeclaration = [{
+    /// The factors, extras and outputs.
+    ::mlir::OperandRange getBuffers() {
+      return getOperands().take_front(getAccesses().size());
+    }
+    AccessAttr getAccess(unsigned buffer) {
+      return ::llvm::cast<AccessAttr>(getAccesses()[buffer]);
+    }
+    bool isPointwise() { return !getIdentity(); }
+  }];
+}
+
+def Plan_YieldOp
+    : Plan_Op<"yield", [Pure, Terminator, HasParent<"NestOp">]> {
+  let summary = "The values of one of a nest's regions";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+def Plan_LaunchOp : Plan_Op<"launch"> {
+  let summary = "Runs a kernel of the nested module `@kernels`";
+  let description = [{
+    A buffer is passed as the address of its first element, a scalar by value.
+    `problem` and `schedule` describe the kernel for people to read.
+  }];
+  let arguments = (ins SymbolRefAttr:$kernel,
+                       I64Attr:$blocks,
+                       I64Attr:$threads,
+                       I64Attr:$sharedBytes,
+                       Variadic<AnyType>:$arguments,
+                       StrAttr:$problem,
+                       StrAttr:$schedule);
+  let assemblyFormat = [{
+    $kernel `(` $arguments `)` `blocks` $blocks `threads` $threads
+    `shared` $sharedBytes attr-dict `:` type($arguments)
+  }];
+}

@@ -1,0 +1,30 @@
+//===- Compile.h - Compiling programs from MLIR text ------------*- C++ -*-===//
+
+#ifndef TENSORC_COMPILE_H
+#define TENSORC_COMPILE_H
+
+#include "tensorc/Plan.h"
+
+namespace tensorc {
+
+struct CompileOptions {
+  Target target = Target::Auto;
+  /// "sm_80", "sm_90a" and so on. Empty means the current GPU's for Cuda, and
+  /// sm_90a for Sim. With a name given, compiling never touches CUDA.
+  std::string arch;
+  /// Overrides the cost model wherever the named kind of schedule applies:
+  /// "flat", "transpose", "row", "column", "mma" or "fma". "mma:3" takes that
+  /// kind's fourth best candidate.
+  std::string schedule;
+};
+
+/// Compiles the function `entry` of an MLIR module; an empty name means its
+/// only public function. Diagnostics give `sourceName` as the file.
+TENSORC_API Result<Plan> compile(std::string_view mlir,
+                                 std::string_view entry = {},
+                                 const CompileOptions &options = {},
+                                 std::string_view sourceName = "<program>");
+
+} // namespace tensorc
+
+#endif // TENSORC_COMPILE_H

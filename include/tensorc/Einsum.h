@@ -1,0 +1,82 @@
+//===- Einsum.h - Running, preparing and explaining einsums -----*- C++ -*-===//
+
+#ifndef TENSORC_EINSUM_H
+#define TENSORC_EINSUM_H
+
+#include "tensorc/Compile.h"
+
+#include <variant>
+
+namespace tensorc {
+
+/// Subscripts as integers, as in NumPy's interleaved form.
+struct LabelLists {
+  static constexpr int64_t kEllipsis = -1;
+
+  std::vector<std::vector<int64_t>> inputs;
+  /// Without one, the output is the ellipsis and then the labels that appear
+  /// once, in ascending order.
+  std::optional<std::vector<int64_t>> output;
+};
+
+/// UTF-8 text such as "ij,jk->ik", or lists of labels.
+using Expression = std::variant<std::string, LabelLists>;
+
+/// Each step names positions in the list of live operands, removes them and
+/// appends their product, as in opt_einsum.
+using ContractionPath = std::vector<std::vector<int64_t>>;
+
+enum class Optimize {
+  /// Optimal for few operands, Greedy for many.
+  Auto = 0,
+  LeftToRight = 1,
+  Greedy = 2,
+  Optimal = 3,
+};
+
+struct EinsumOptions {
+  /// The type to compute in; by default the operands' promoted type.
+  std::optional<DType> dtype;
+  std::variant<Optimize, ContractionPath> optimize = Optimize::Auto;
+  CompileOptions compile;
+};
+
+/// What an einsum gives and costs.
+struct EinsumSummary {
+  struct Step {
+    /// An einsum of one or two operands.
+    std::string expression;
+    double multiplyAdds = 0;
+    double resultElements = 0;
+  };
+
+  /// Row-major, in the type computed in.
+  TensorType result;
+  ContractionPath path;
+  std::vector<Step> steps;
+};
+
+/// Checks and orders an einsum; compiles nothing.
+TENSORC_API Result<EinsumSummary>
+summarizeEinsum(const Expression &expression,
+                std::span<const TensorType> operands,
+                const EinsumOptions &options = {});
+
+/// Compiles an einsum. The result is converted to `output`'s type and layout;
+/// without one it is the summary's.
+TENSORC_API Result<Plan>
+prepareEinsum(const Expression &expression,
+              std::span<const TensorType> operands,
+              const std::optional<TensorType> &output = std::nullopt,
+              const EinsumOptions &options = {});
+
+/// Compiles an einsum, unless it has been seen before, and runs it.
+TENSORC_API Status einsum(const Expression &expression,
+                          std::span<const TensorView> operands,
+                          const TensorView &output,
+                          const EinsumOptions &options = {},
+                          const RunOptions &run = {});
+
+} // namespace tensorc
+
+#endif // TENSORC_EINSUM_H

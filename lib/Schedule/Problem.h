@@ -1,0 +1,61 @@
+//===- Problem.h - A kernel's work as plain data ----------------*- C++ -*-===//
+//
+// What the cost models see of a plan.nest. "mk,kn->mn" with m = 128, n = 64
+// and k = 32 has the extents {128, 64, 32}, of which the first two are
+// parallel; its factors have the strides {32, 0, 1} and {0, 1, 64}, and its
+// output {64, 1, 0}.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_LIB_SCHEDULE_PROBLEM_H
+#define TENSORC_LIB_SCHEDULE_PROBLEM_H
+
+#include "tensorc/Tensor.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace tensorc::schedule {
+
+/// One number for each mode.
+using PerMode = llvm::SmallVector<int64_t, 8>;
+/// Some modes, the one that varies fastest first.
+using ModeOrder = llvm::SmallVector<unsigned, 8>;
+
+/// One buffer that a kernel reads or writes.
+struct Operand {
+  int64_t elementBytes = 0;
+  PerMode strides;
+  /// In bytes, of the element at index zero.
+  int64_t alignment = 0;
+};
+
+/// Marks a reduction whose term is a product of one value from each of two
+/// factors, and whose combiner is the matching sum.
+struct Product {
+  /// The narrowest type that holds both values exactly: F16 for halves that
+  /// are extended and multiplied in F32. Integers count as signed.
+  DType operandType = DType::F32;
+  /// Whether each factor's elements are converted on their way to that type.
+  bool converts[2] = {false, false};
+};
+
+struct Problem {
+  /// The parallel modes, then the reduced ones.
+  PerMode extents;
+  unsigned parallelModes = 0;
+  llvm::SmallVector<Operand, 2> factors;
+  llvm::SmallVector<Operand, 2> extras;
+  llvm::SmallVector<Operand, 1> outputs;
+  /// Zero for a pointwise problem.
+  int64_t accumulatorBytes = 0;
+  std::optional<Product> product;
+
+  bool isPointwise() const { return accumulatorBytes == 0; }
+  bool isReduced(unsigned mode) const { return mode >= parallelModes; }
+  unsigned modes() const { return extents.size(); }
+};
+
+} // namespace tensorc::schedule
+
+#endif // TENSORC_LIB_SCHEDULE_PROBLEM_H

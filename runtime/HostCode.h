@@ -1,0 +1,30 @@
+//===- HostCode.h - Loaded kernels that run on the host ---------*- C++ -*-===//
+
+#ifndef TENSORC_RUNTIME_HOSTCODE_H
+#define TENSORC_RUNTIME_HOSTCODE_H
+
+#include "runtime/LaunchPlan.h"
+
+namespace tensorc::runtime {
+
+/// Memory that a launch is entitled to touch.
+struct MemoryRange {
+  const std::byte *begin = nullptr;
+  size_t bytes = 0;
+  bool writable = false;
+};
+
+/// The code of a Cpu or Sim module, once loaded. Safe to share among threads.
+class HostCode {
+public:
+  virtual ~HostCode() = default;
+
+  /// Runs every block of `kernel`. `arguments` points at each parameter's
+  /// value, as for cuLaunchKernel.
+  virtual Status launch(const KernelSummary &kernel, void **arguments,
+                        std::span<const MemoryRange> memory) const = 0;
+};
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_HOSTCODE_H

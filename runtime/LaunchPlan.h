@@ -1,0 +1,49 @@
+//===- LaunchPlan.h - What the compiler hands to the runtime ----*- C++ -*-===//
+
+#ifndef TENSORC_RUNTIME_LAUNCHPLAN_H
+#define TENSORC_RUNTIME_LAUNCHPLAN_H
+
+#include "tensorc/Plan.h"
+
+namespace tensorc::runtime {
+
+/// The workspace, and every intermediate in it, starts on such a boundary.
+inline constexpr int64_t kWorkspaceAlignment = 256;
+
+/// One parameter of a kernel.
+struct KernelArgument {
+  enum Kind { Input, Output, Workspace };
+  Kind kind = Input;
+  /// The position of the input or output, or a byte offset into the workspace.
+  int64_t index = 0;
+  /// The size of the intermediate at that offset.
+  int64_t bytes = 0;
+};
+
+struct Launch {
+  KernelSummary kernel;
+  std::vector<KernelArgument> arguments;
+};
+
+/// One entry point: launches to replay in order.
+struct LaunchPlan {
+  std::string name;
+  /// Strides are always spelled out.
+  std::vector<TensorType> inputs;
+  std::vector<TensorType> outputs;
+  int64_t workspaceBytes = 0;
+  std::vector<Launch> launches;
+};
+
+/// The result of compiling: plain data, with nothing loaded.
+struct CompiledModule {
+  Target target = Target::Cpu;
+  std::string arch;
+  /// PTX for Cuda; a relocatable object file for Cpu and Sim.
+  std::string code;
+  std::vector<LaunchPlan> entries;
+};
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_LAUNCHPLAN_H

@@ -1,0 +1,2 @@
+add_subdirectory(tensorc)
+add_subdirectory(tensorc-opt)
