@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+
+# tensorc_unit_test(NAME USES library...)
+#
+# A GoogleTest program of the sources in the current folder. One that uses
+# MLIR names TensorcMlirShared among its libraries.
+function(tensorc_unit_test name)
+  cmake_parse_arguments(arg "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE TensorcHeaders ${arg_USES}
+                        GTest::gmock GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
+
+find_program(TENSORC_LIT lit REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR})
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME Lit COMMAND ${TENSORC_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})

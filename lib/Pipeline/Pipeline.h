@@ -1,0 +1,38 @@
+//===- Pipeline.h - From the tc dialect to machine code ---------*- C++ -*-===//
+
+#ifndef TENSORC_LIB_PIPELINE_PIPELINE_H
+#define TENSORC_LIB_PIPELINE_PIPELINE_H
+
+#include "runtime/LaunchPlan.h"
+#include "tensorc/Compile.h"
+
+namespace mlir {
+class DialectRegistry;
+class ModuleOp;
+class OpPassManager;
+} // namespace mlir
+
+namespace tensorc {
+
+/// Adds the dialects that programs and passes use, and their translations to
+/// LLVM IR.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Makes every pass, and the whole as -tc-pipeline, available by name. Only
+/// tools that parse pass names need this.
+void registerPasses();
+
+/// Appends every pass from the tc dialect down to the llvm and nvvm dialects.
+/// A pass leaves alone what is already past it, so the input may be lowered
+/// part of the way. `options` names a target, and for a GPU an architecture.
+void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options);
+
+/// Lowers `module`, which must have been verified, in place, and generates
+/// code for it. Each public function becomes an entry. Diagnostics become the
+/// error's message.
+Result<runtime::CompiledModule> compileModule(mlir::ModuleOp module,
+                                              const CompileOptions &options);
+
+} // namespace tensorc
+
+#endif // TENSORC_LIB_PIPELINE_PIPELINE_H

@@ -1,0 +1,13 @@
+"""The lit suite. Run part of it with `lit -v build/test --filter REGEX`."""
+
+import os
+
+import lit.formats
+
+config.name = "tensorc"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "Unit"]
+config.environment["PATH"] = os.pathsep.join(
+    config.tool_dirs + [os.environ["PATH"]]
+)
