@@ -1,1 +1,22 @@
 tensorc_library(TensorcRuntime USES TensorcCudaHeaders Threads::Threads ${CMAKE_DL_LIBS})
+
+# tensorc_shared_library(NAME archive...)
+#
+# A shared library that exports the public API in the archives, and no more.
+function(tensorc_shared_library name)
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Exports.map)
+  add_library(${name} SHARED)
+  foreach(archive IN LISTS ARGN)
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${archive}>)
+  endforeach()
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_include_directories(${name} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  # nodelete: caches and loaded code live as long as the process does.
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${exports},--gc-sections,--as-needed
+    LINKER:--no-undefined,-z,nodelete)
+  set_target_properties(${name} PROPERTIES
+                        LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+endfunction()
+
+tensorc_shared_library(tensorc_runtime TensorcRuntime)

@@ -32,13 +32,15 @@ static constexpr auto kDTypes = std::to_array<DTypeInfo>({
     {"c128", 16},
 });
 
-size_t tensorc::byteWidth(DType dtype) {
-  return kDTypes[static_cast<size_t>(dtype)].bytes;
+/// A caller can cast any number to a DType, and messages must still name it.
+static DTypeInfo describe(DType dtype) {
+  auto index = static_cast<size_t>(dtype);
+  return index < kDTypes.size() ? kDTypes[index] : DTypeInfo{"unknown", 0};
 }
 
-std::string_view tensorc::toString(DType dtype) {
-  return kDTypes[static_cast<size_t>(dtype)].name;
-}
+size_t tensorc::byteWidth(DType dtype) { return describe(dtype).bytes; }
+
+std::string_view tensorc::toString(DType dtype) { return describe(dtype).name; }
 
 std::optional<DType> tensorc::parseDType(std::string_view name) {
   for (size_t i = 0; i < kDTypes.size(); ++i)

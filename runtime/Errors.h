@@ -5,6 +5,8 @@
 
 #include "tensorc/Status.h"
 
+#include <cstdint>
+#include <span>
 #include <sstream>
 
 namespace tensorc {
@@ -20,6 +22,14 @@ Status makeError(ErrorCode code, const Parts &...parts) {
 template <typename... Parts>
 Status invalidArgument(const Parts &...parts) {
   return makeError(ErrorCode::InvalidArgument, parts...);
+}
+
+/// "[2, 3]", for a shape or strides in a message.
+inline std::string formatList(std::span<const int64_t> values) {
+  std::string text;
+  for (int64_t value : values)
+    text += (text.empty() ? "" : ", ") + std::to_string(value);
+  return "[" + text + "]";
 }
 
 } // namespace tensorc

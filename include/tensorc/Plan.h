@@ -12,7 +12,11 @@
 namespace tensorc {
 
 enum class Target {
-  /// Where the operands are. For host memory: TENSORC_TARGET, or else Cpu.
+  /// For einsum(), where the operands are: Cuda for GPU memory; for host
+  /// memory, what the variable TENSORC_TARGET names, or else Cpu.
+  ///
+  /// A prepared plan has no operands yet. It takes what TENSORC_TARGET names,
+  /// or else Cuda if an architecture is named or a GPU is present, or else Cpu.
   Auto = 0,
   Cuda = 1,
   Cpu = 2,
@@ -20,10 +24,15 @@ enum class Target {
   Sim = 3,
 };
 
+/// "auto", "cuda", "cpu" or "sim".
+TENSORC_API std::string_view toString(Target target);
+TENSORC_API std::optional<Target> parseTarget(std::string_view name);
+
 struct RunOptions {
   /// A CUstream or cudaStream_t; null is the default stream.
   void *stream = nullptr;
-  /// Memory for intermediates on the plan's device; null takes it from a pool.
+  /// Memory for intermediates, aligned to 256 bytes: on the GPU for a Cuda
+  /// plan, else on the host. Null lets tensorc allocate it.
   void *workspace = nullptr;
   size_t workspaceBytes = 0;
 };
@@ -57,11 +66,13 @@ public:
   std::vector<KernelSummary> kernels() const;
 
   /// Loads the code now, which the first run on `device` would otherwise do.
+  /// For a Cuda plan, the host stands for the calling thread's current GPU.
   Status load(Device device = {}) const;
 
   /// Device operands are computed asynchronously on the stream. Host operands
   /// of a Cuda plan are copied to the GPU and back before this returns. An
-  /// output may overlap inputs, which then count as read first.
+  /// output may overlap inputs, which then count as read first. Operands that
+  /// do not match the plan are refused before anything is written.
   Status run(std::span<const TensorView> inputs,
              std::span<const TensorView> outputs,
              const RunOptions &options = {}) const;

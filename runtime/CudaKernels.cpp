@@ -1,0 +1,134 @@
+//===- CudaKernels.cpp - A plan's kernels in one context ------------------===//
+
+#include "runtime/CudaKernels.h"
+
+#include "runtime/Errors.h"
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+
+/// A kernel must opt in to more dynamic shared memory than this.
+static constexpr int64_t kDefaultSharedBytes = 48 * 1024;
+static constexpr int64_t kMaxBlocks = INT32_MAX;
+static constexpr size_t kLogBytes = 8192;
+
+bool runtime::isCapturing(const CudaDriver &cuda, CUstream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  return cuda.cuStreamIsCapturing(stream, &status) == CUDA_SUCCESS &&
+         status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+Result<std::unique_ptr<CudaKernels>>
+CudaKernels::load(const CudaDriver &cuda, const CompiledModule &module,
+                  const LaunchPlan &plan) {
+  OutsideCapture outsideCapture(cuda);
+  std::unique_ptr<CudaKernels> kernels(new CudaKernels(cuda, plan));
+  TC_TRY(kernels->recordContext());
+  if (!plan.launches.empty())
+    TC_TRY(kernels->loadModule(module));
+  for (const Launch &launch : plan.launches)
+    TC_TRY(kernels->loadFunction(launch.kernel));
+  return kernels;
+}
+
+/// Does not create the primary context where the host program has none.
+static bool isPrimary(const CudaDriver &cuda, CUcontext current) {
+  CUdevice device = cuda.currentOrdinal();
+  unsigned flags = 0;
+  int active = 0;
+  CUcontext primary = nullptr;
+  if (cuda.cuDevicePrimaryCtxGetState(device, &flags, &active) !=
+          CUDA_SUCCESS ||
+      !active ||
+      cuda.cuDevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
+    return false;
+  cuda.cuDevicePrimaryCtxRelease(device);
+  return primary == current;
+}
+
+Status CudaKernels::recordContext() {
+  TC_TRY(cuda.check(cuda.cuCtxGetCurrent(&context), "finding the context"));
+  contextIsPrimary = isPrimary(cuda, context);
+  return cuda.check(cuda.cuCtxGetId(context, &id), "identifying the context");
+}
+
+Status CudaKernels::loadModule(const CompiledModule &compiled) {
+  std::array<char, kLogBytes + 1> log = {};
+  std::array options = {CU_JIT_ERROR_LOG_BUFFER,
+                        CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> values = {log.data(),
+                                  reinterpret_cast<void *>(kLogBytes)};
+  CUmodule loaded = nullptr;
+  Status status = cuda.check(
+      cuda.cuModuleLoadDataEx(&loaded, compiled.code.c_str(), options.size(),
+                              options.data(), values.data()),
+      "loading code for " + compiled.arch);
+  if (status.ok())
+    module = loaded;
+  else if (log.front() != '\0')
+    return makeError(status.code(), status.message(), "\n", log.data());
+  return status;
+}
+
+Status CudaKernels::loadFunction(const KernelSummary &kernel) {
+  if (kernel.blocks > kMaxBlocks)
+    return invalidArgument("kernel ", kernel.name, " has ", kernel.blocks,
+                           " blocks, but a grid holds at most ", kMaxBlocks);
+  std::string action = "loading kernel " + kernel.name;
+  CUfunction &function = functions.emplace_back();
+  TC_TRY(cuda.check(
+      cuda.cuModuleGetFunction(&function, module, kernel.name.c_str()),
+      action));
+  TC_TRY(cuda.check(cuda.cuFuncLoad(function), action));
+  if (kernel.sharedBytes <= kDefaultSharedBytes)
+    return {};
+
+  action = "reserving " + std::to_string(kernel.sharedBytes) +
+           " bytes of shared memory for kernel " + kernel.name;
+  TC_TRY(cuda.check(
+      cuda.cuFuncSetAttribute(function,
+                              CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                              static_cast<int>(kernel.sharedBytes)),
+      action));
+  return cuda.check(cuda.cuFuncSetAttribute(
+                        function,
+                        CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                        CU_SHAREDMEM_CARVEOUT_MAX_SHARED),
+                    action);
+}
+
+Status CudaKernels::launch(Frame &frame, CUstream stream) {
+  if (!captured && isCapturing(cuda, stream))
+    captured = true;
+  for (size_t index = 0; index < functions.size(); ++index) {
+    const Launch &launch = plan.launches[index];
+    const KernelSummary &kernel = launch.kernel;
+    if (kernel.blocks == 0)
+      continue;
+    if (CUresult result = cuda.cuLaunchKernel(
+            functions[index], kernel.blocks, 1, 1, kernel.threads, 1, 1,
+            kernel.sharedBytes, stream, frame.argumentsOf(launch), nullptr))
+      return cuda.check(result, "launching kernel " + kernel.name);
+  }
+  return {};
+}
+
+/// The host program may have destroyed a context of its own, so only the
+/// current and the primary one are safe to ask about; code in any other goes
+/// when its context does. At exit the driver may have shut down, and says so.
+bool CudaKernels::contextIsAlive() const {
+  CUcontext current = nullptr;
+  unsigned long long liveId = 0;
+  return cuda.cuCtxGetCurrent(&current) == CUDA_SUCCESS &&
+         (contextIsPrimary || current == context) &&
+         cuda.cuCtxGetId(context, &liveId) == CUDA_SUCCESS && liveId == id;
+}
+
+CudaKernels::~CudaKernels() {
+  if (!module || captured || !contextIsAlive() ||
+      cuda.cuCtxPushCurrent(context) != CUDA_SUCCESS)
+    return;
+  OutsideCapture outsideCapture(cuda);
+  cuda.cuModuleUnload(module);
+  cuda.cuCtxPopCurrent(&context);
+}

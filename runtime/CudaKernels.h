@@ -1,0 +1,54 @@
+//===- CudaKernels.h - A plan's kernels in one context ----------*- C++ -*-===//
+
+#ifndef TENSORC_RUNTIME_CUDAKERNELS_H
+#define TENSORC_RUNTIME_CUDAKERNELS_H
+
+#include "runtime/CudaDriver.h"
+#include "runtime/Frame.h"
+
+#include <atomic>
+
+namespace tensorc::runtime {
+
+class CudaKernels {
+public:
+  /// Loads into the current context. All of the driver's work is done on
+  /// return, even where it would load lazily. `plan` must outlive the result.
+  static Result<std::unique_ptr<CudaKernels>> load(const CudaDriver &cuda,
+                                                   const CompiledModule &module,
+                                                   const LaunchPlan &plan);
+  ~CudaKernels();
+
+  /// Queues every launch of the plan.
+  Status launch(Frame &frame, CUstream stream);
+
+  /// Unlike a context's handle, its id is never reused for another.
+  unsigned long long contextId() const { return id; }
+
+private:
+  CudaKernels(const CudaDriver &cuda, const LaunchPlan &plan)
+      : cuda(cuda), plan(plan) {}
+
+  Status recordContext();
+  Status loadModule(const CompiledModule &compiled);
+  Status loadFunction(const KernelSummary &kernel);
+  bool contextIsAlive() const;
+
+  const CudaDriver &cuda;
+  const LaunchPlan &plan;
+  CUcontext context = nullptr;
+  unsigned long long id = 0;
+  bool contextIsPrimary = false;
+  CUmodule module = nullptr;
+  /// One for each launch.
+  std::vector<CUfunction> functions;
+  /// A graph may outlive the plan, so captured code is never unloaded.
+  std::atomic<bool> captured = false;
+};
+
+/// Whether work queued on `stream` now goes into a graph.
+bool isCapturing(const CudaDriver &cuda, CUstream stream);
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_CUDAKERNELS_H

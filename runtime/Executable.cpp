@@ -1,0 +1,24 @@
+//===- Executable.cpp - An entry point that can be run --------------------===//
+
+#include "runtime/Executable.h"
+
+#include "runtime/Errors.h"
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+
+Result<Plan> Executable::create(CompiledModule module, size_t entry,
+                                HostLoader hostLoader) {
+  TC_TRY_LET(signature, Signature::of(module.entries[entry]));
+  if (module.target == Target::Cuda)
+    return Plan(
+        makeCudaExecutable(std::move(module), entry, std::move(signature)));
+  return Plan(makeHostExecutable(std::move(module), entry, std::move(signature),
+                                 std::move(hostLoader)));
+}
+
+Status Executable::run(const Operands &operands, const RunOptions &options) {
+  TC_TRY_LET(device, operands.device());
+  TC_TRY(signature.check(operands, options));
+  return replay(operands, device, options);
+}

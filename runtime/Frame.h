@@ -1,0 +1,84 @@
+//===- Frame.h - The addresses that one run's kernels receive ---*- C++ -*-===//
+//
+// Kernels mostly get the caller's own memory. The rest is one block of scratch
+// memory: the workspace, unless the caller gave one, and a stand-in for each
+// operand that cannot be used in place. For C = A B C, with C also an input:
+//
+//   scratch:  | workspace | copy of C |
+//   inputs:   A, B, copy of C            output: C
+//
+// A stand-in spans the same bytes as its operand, so the strides still hold.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_RUNTIME_FRAME_H
+#define TENSORC_RUNTIME_FRAME_H
+
+#include "runtime/Signature.h"
+
+#include <array>
+#include <memory_resource>
+
+namespace tensorc::runtime {
+
+/// Lives on the stack, and allocates only for dozens of operands.
+class Frame {
+public:
+  struct StandIn {
+    /// Numbered as Operands are.
+    size_t operand = 0;
+    /// Where in the scratch memory the element with all indices zero lies.
+    size_t offset = 0;
+    bool isOutput = false;
+  };
+
+  /// The bytes that an operand spans, and the same bytes of its stand-in.
+  struct Copy {
+    std::byte *original = nullptr;
+    std::byte *standIn = nullptr;
+    size_t bytes = 0;
+  };
+
+  /// With `staged`, every operand gets a stand-in; otherwise, each input that
+  /// overlaps an output. The operands have been checked.
+  Frame(const LaunchPlan &plan, const Signature &signature,
+        const Operands &operands, void *workspace, bool staged);
+
+  /// SIZE_MAX if the sum overflows, which no allocator can satisfy.
+  size_t scratchBytes() const { return scratchSize; }
+  /// Gives the frame its scratch memory, aligned to kWorkspaceAlignment.
+  void bind(std::byte *memory);
+
+  std::span<const StandIn> standIns() const { return standInList; }
+  Copy copyFor(const StandIn &standIn) const;
+
+  const Parameter &parameter(size_t operand) const {
+    return signature[operand];
+  }
+  std::byte *addressOf(const KernelArgument &argument) const;
+  ByteRange rangeOf(const KernelArgument &argument) const;
+  /// A pointer to each parameter's value, valid until the next call.
+  void **argumentsOf(const Launch &launch);
+
+private:
+  bool overlapsAnOutput(size_t input) const;
+  void addStandIn(size_t operand);
+  size_t operandOf(const KernelArgument &argument) const;
+
+  const Signature &signature;
+  Operands operands;
+  std::byte *workspace;
+  std::byte *scratch = nullptr;
+  size_t scratchSize = 0;
+
+  std::array<std::byte, 2048> stack;
+  std::pmr::monotonic_buffer_resource arena{stack.data(), stack.size()};
+  std::pmr::vector<std::byte *> addresses{&arena};
+  std::pmr::vector<StandIn> standInList{&arena};
+  std::pmr::vector<std::byte *> values{&arena};
+  std::pmr::vector<void *> arguments{&arena};
+};
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_FRAME_H

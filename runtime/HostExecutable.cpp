@@ -1,0 +1,86 @@
+//===- HostExecutable.cpp - Replaying a Cpu or Sim plan -------------------===//
+
+#include "runtime/Executable.h"
+#include "runtime/Frame.h"
+#include "runtime/HostMemory.h"
+
+#include <atomic>
+#include <cstring>
+#include <mutex>
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+
+namespace {
+class HostExecutable final : public Executable {
+public:
+  HostExecutable(CompiledModule module, size_t entry, Signature signature,
+                 HostLoader loader)
+      : Executable(std::move(module), entry, std::move(signature)),
+        loader(std::move(loader)) {}
+
+  Status load(Device device) override;
+
+private:
+  Status replay(const Operands &operands, Device device,
+                const RunOptions &options) override;
+
+  HostLoader loader;
+  std::mutex loading;
+  std::atomic<bool> loaded = false;
+  std::unique_ptr<HostCode> code;
+};
+} // namespace
+
+Status HostExecutable::load(Device device) {
+  if (device.kind != Device::Host)
+    return invalidArgument("a plan for the ", toString(module.target),
+                           " target runs on the host, not on ",
+                           toString(device));
+  if (loaded || plan.launches.empty())
+    return {};
+  std::lock_guard lock(loading);
+  if (loaded)
+    return {};
+  TC_TRY_LET(linked, loader(module));
+  code = std::move(linked);
+  loaded = true;
+  return {};
+}
+
+static std::vector<MemoryRange> memoryOf(const Launch &launch,
+                                         const Frame &frame) {
+  std::vector<MemoryRange> memory;
+  memory.reserve(launch.arguments.size());
+  for (const KernelArgument &argument : launch.arguments) {
+    ByteRange range = frame.rangeOf(argument);
+    memory.push_back({frame.addressOf(argument) + range.begin,
+                      static_cast<size_t>(range.size()),
+                      argument.kind != KernelArgument::Input});
+  }
+  return memory;
+}
+
+Status HostExecutable::replay(const Operands &operands, Device device,
+                              const RunOptions &options) {
+  TC_TRY(load(device));
+  Frame frame(plan, signature, operands, options.workspace, /*staged=*/false);
+  TC_TRY_LET(scratch, allocateHost(frame.scratchBytes()));
+  frame.bind(scratch.get());
+  for (const Frame::StandIn &standIn : frame.standIns()) {
+    Frame::Copy copy = frame.copyFor(standIn);
+    std::memcpy(copy.standIn, copy.original, copy.bytes);
+  }
+  for (const Launch &launch : plan.launches)
+    TC_TRY(code->launch(launch.kernel, frame.argumentsOf(launch),
+                        memoryOf(launch, frame)));
+  return {};
+}
+
+std::shared_ptr<Executable> runtime::makeHostExecutable(CompiledModule module,
+                                                        size_t entry,
+                                                        Signature signature,
+                                                        HostLoader loader) {
+  return std::make_shared<HostExecutable>(
+      std::move(module), entry, std::move(signature), std::move(loader));
+}

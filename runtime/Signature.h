@@ -1,0 +1,66 @@
+//===- Signature.h - What a plan requires of its operands -------*- C++ -*-===//
+
+#ifndef TENSORC_RUNTIME_SIGNATURE_H
+#define TENSORC_RUNTIME_SIGNATURE_H
+
+#include "runtime/LaunchPlan.h"
+#include "runtime/Layout.h"
+
+namespace tensorc::runtime {
+
+/// The views of one run, numbered through the inputs and then the outputs.
+struct Operands {
+  std::span<const TensorView> inputs;
+  std::span<const TensorView> outputs;
+
+  size_t size() const { return inputs.size() + outputs.size(); }
+  const TensorView &operator[](size_t index) const {
+    return index < inputs.size() ? inputs[index]
+                                 : outputs[index - inputs.size()];
+  }
+  /// The device that they are all on, or an error that names two that differ.
+  Result<Device> device() const;
+};
+
+/// "host" or "cuda:0".
+std::string toString(Device device);
+
+/// An operand's type, and what every run would otherwise work out from it.
+struct Parameter {
+  /// "input 0", for messages.
+  std::string name;
+  /// With its strides spelled out.
+  TensorType type;
+  ByteRange range;
+  bool rowMajor = false;
+  /// Whether there are no bytes between the elements.
+  bool dense = false;
+};
+
+/// Checking operands that match allocates nothing.
+class Signature {
+public:
+  static Result<Signature> of(const LaunchPlan &plan);
+
+  /// Numbered as Operands are.
+  const Parameter &operator[](size_t index) const { return parameters[index]; }
+
+  Status check(const Operands &operands, const RunOptions &options) const;
+
+  /// Whether the byte ranges of two checked operands intersect.
+  bool rangesIntersect(const Operands &operands, size_t first,
+                       size_t second) const;
+
+private:
+  Status checkOutputsAreApart(const Operands &operands) const;
+  Status checkWorkspace(const Operands &operands,
+                        const RunOptions &options) const;
+
+  std::vector<Parameter> parameters;
+  size_t inputCount = 0;
+  int64_t workspaceBytes = 0;
+};
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_SIGNATURE_H
