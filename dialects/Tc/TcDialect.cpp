@@ -1,0 +1,95 @@
+//===- TcDialect.cpp - The tc dialect and its attributes ------------------===//
+
+#include "dialects/Tc/Layout.h"
+#include "dialects/Tc/TcOps.h"
+#include "runtime/Errors.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace tensorc;
+using namespace tensorc::tc;
+
+#include "dialects/Tc/TcDialect.cpp.inc"
+
+void TcDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "dialects/Tc/TcOps.cpp.inc"
+      >();
+}
+
+static Status checkStridesAttr(Attribute value, Type type, bool isResult,
+                               const std::string &owner) {
+  // (A1)
+  auto strides = dyn_cast<DenseI64ArrayAttr>(value);
+  if (!strides)
+    return invalidArgument("tc.strides of ", owner,
+                           " must be written array<i64: ...>");
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!shaped || !shaped.hasStaticShape())
+    return invalidArgument(owner, " has strides but no static shape");
+  TC_TRY(checkStrides(shaped.getShape(), strides, owner));
+  // (A2)
+  return isResult ? checkNoOverlap(shaped.getShape(), strides, owner)
+                  : Status();
+}
+
+/// (A3)
+static Status checkAlignmentAttr(Attribute value, Type type,
+                                 const std::string &owner) {
+  auto bytes = dyn_cast<IntegerAttr>(value);
+  if (!bytes || !bytes.getType().isSignlessInteger(64))
+    return invalidArgument("tc.alignment of ", owner, " must be an i64");
+  return checkAlignment(bytes.getInt(), getElementTypeOrSelf(type), owner);
+}
+
+/// (A4)
+static Status checkUnsignedAttr(Attribute value, Type type,
+                                const std::string &owner) {
+  if (!isa<UnitAttr>(value))
+    return invalidArgument("tc.unsigned of ", owner, " takes no value");
+  Type element = getElementTypeOrSelf(type);
+  if (!element.isSignlessInteger() || element.isInteger(1))
+    return invalidArgument(owner, " is marked tc.unsigned, but does not hold "
+                                  "signless integers wider than i1");
+  return {};
+}
+
+static Status checkAttribute(NamedAttribute attribute, Type type, bool isResult,
+                             const std::string &owner) {
+  StringRef name = attribute.getName();
+  if (name == TcDialect::kStrides)
+    return checkStridesAttr(attribute.getValue(), type, isResult, owner);
+  if (name == TcDialect::kAlignment)
+    return checkAlignmentAttr(attribute.getValue(), type, owner);
+  if (name == TcDialect::kUnsigned)
+    return checkUnsignedAttr(attribute.getValue(), type, owner);
+  // (A5)
+  return invalidArgument(owner, " has the unknown attribute ", name.str(),
+                         "; expected tc.strides, tc.alignment or tc.unsigned");
+}
+
+static LogicalResult verifyAttribute(Operation *op, unsigned index,
+                                     NamedAttribute attribute, bool isResult) {
+  auto function = cast<FunctionOpInterface>(op);
+  Type type = isResult ? function.getResultTypes()[index]
+                       : function.getArgumentTypes()[index];
+  std::string owner =
+      (isResult ? "result " : "argument ") + std::to_string(index);
+  Status status = checkAttribute(attribute, type, isResult, owner);
+  return status.ok() ? success() : op->emitError(status.message());
+}
+
+LogicalResult TcDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                  unsigned index,
+                                                  NamedAttribute attribute) {
+  return verifyAttribute(op, index, attribute, /*isResult=*/false);
+}
+
+LogicalResult TcDialect::verifyRegionResultAttribute(Operation *op, unsigned,
+                                                     unsigned index,
+                                                     NamedAttribute attribute) {
+  return verifyAttribute(op, index, attribute, /*isResult=*/true);
+}

@@ -1,0 +1,27 @@
+//===- Passes.td - Passes on the tc dialect ----------------*- tablegen -*-===//
+
+include "mlir/Pass/PassBase.td"
+
+def OrderContractions : Pass<"tc-order-contractions", "::mlir::ModuleOp"> {
+  let summary = "Splits each einsum into einsums of one or two operands";
+  let description = [{
+    Sums the labels that only one operand has, and then multiplies pairs in the
+    order that the op asks for. Chooses the axis order of each intermediate for
+    the kernels that write and read it. An einsum with an empty operand has no
+    products to order, and stays as it is.
+  }];
+}
+
+def TcToLinalg : Pass<"tc-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lowers each einsum to one loop nest in linalg";
+  let description = [{
+    Leaves no tc ops and no unsigned types. Arguments and results that were
+    unsigned get the attribute `tc.unsigned`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}

@@ -1,0 +1,145 @@
+//===- Scalars.cpp - Arithmetic on any element type -----------------------===//
+
+#include "lib/Transforms/Tc/Scalars.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace tensorc;
+using arith::CmpFPredicate;
+
+Type tc::toSignless(Type type) {
+  if (!type.isUnsignedInteger())
+    return type;
+  return IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth());
+}
+
+Value tc::createZero(ImplicitLocOpBuilder &b, Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    Attribute zero = b.getZeroAttr(complex.getElementType());
+    return complex::ConstantOp::create(b, type, b.getArrayAttr({zero, zero}));
+  }
+  return arith::ConstantOp::create(b, b.getZeroAttr(toSignless(type)));
+}
+
+template <typename BoolOp, typename IntegerOp, typename FloatOp,
+          typename ComplexOp>
+static Value createForType(ImplicitLocOpBuilder &b, Value x, Value y) {
+  Type type = x.getType();
+  if (type.isInteger(1))
+    return BoolOp::create(b, x, y);
+  if (isa<IntegerType>(type))
+    return IntegerOp::create(b, x, y);
+  if (isa<FloatType>(type))
+    return FloatOp::create(b, x, y);
+  return ComplexOp::create(b, x, y);
+}
+
+Value tc::createAdd(ImplicitLocOpBuilder &b, Value x, Value y) {
+  return createForType<arith::OrIOp, arith::AddIOp, arith::AddFOp,
+                       complex::AddOp>(b, x, y);
+}
+
+Value tc::createMultiply(ImplicitLocOpBuilder &b, Value x, Value y) {
+  return createForType<arith::AndIOp, arith::MulIOp, arith::MulFOp,
+                       complex::MulOp>(b, x, y);
+}
+
+static Value castToComplex(ImplicitLocOpBuilder &b, Value value, Type from,
+                           ComplexType to) {
+  Type part = to.getElementType();
+  auto source = dyn_cast<ComplexType>(from);
+  if (!source) {
+    Value real = tc::createCast(b, value, from, part);
+    return complex::CreateOp::create(b, to, real, tc::createZero(b, part));
+  }
+  Value real = tc::createCast(b, complex::ReOp::create(b, value),
+                              source.getElementType(), part);
+  Value imaginary = tc::createCast(b, complex::ImOp::create(b, value),
+                                   source.getElementType(), part);
+  return complex::CreateOp::create(b, to, real, imaginary);
+}
+
+static Value castToBool(ImplicitLocOpBuilder &b, Value value) {
+  Value zero = tc::createZero(b, value.getType());
+  if (isa<FloatType>(value.getType()))
+    return arith::CmpFOp::create(b, CmpFPredicate::UNE, value, zero);
+  return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value, zero);
+}
+
+static Value castFromInteger(ImplicitLocOpBuilder &b, Value value, Type from,
+                             Type to) {
+  bool isSigned = !from.isUnsignedInteger() && !from.isInteger(1);
+  if (isa<FloatType>(to)) {
+    if (isSigned)
+      return arith::SIToFPOp::create(b, to, value);
+    return arith::UIToFPOp::create(b, to, value);
+  }
+  Type type = tc::toSignless(to);
+  if (type == value.getType())
+    return value;
+  if (to.getIntOrFloatBitWidth() < from.getIntOrFloatBitWidth())
+    return arith::TruncIOp::create(b, type, value);
+  if (isSigned)
+    return arith::ExtSIOp::create(b, type, value);
+  return arith::ExtUIOp::create(b, type, value);
+}
+
+static Value castBetweenFloats(ImplicitLocOpBuilder &b, Value value, Type to) {
+  unsigned width = value.getType().getIntOrFloatBitWidth();
+  if (width < to.getIntOrFloatBitWidth())
+    return arith::ExtFOp::create(b, to, value);
+  // Neither of f16 and bf16 holds the other.
+  if (width == to.getIntOrFloatBitWidth())
+    value = arith::ExtFOp::create(b, b.getF32Type(), value);
+  return arith::TruncFOp::create(b, to, value);
+}
+
+/// arith's conversions give poison out of range, so those cases are selected
+/// away. The bounds are powers of two, which f32 and f64 hold exactly.
+static Value castFloatToInteger(ImplicitLocOpBuilder &b, Value value, Type to) {
+  if (value.getType().getIntOrFloatBitWidth() < 32)
+    value = arith::ExtFOp::create(b, b.getF32Type(), value);
+  Type type = tc::toSignless(to);
+  unsigned width = type.getIntOrFloatBitWidth();
+  auto unless = [&](CmpFPredicate predicate, double bound, const APInt &answer,
+                    Value otherwise) -> Value {
+    Value limit =
+        arith::ConstantOp::create(b, b.getFloatAttr(value.getType(), bound));
+    Value holds = arith::CmpFOp::create(b, predicate, value, limit);
+    Value constant =
+        arith::ConstantOp::create(b, b.getIntegerAttr(type, answer));
+    return arith::SelectOp::create(b, holds, constant, otherwise);
+  };
+
+  if (to.isUnsignedInteger()) {
+    Value result = arith::FPToUIOp::create(b, type, value);
+    result = unless(CmpFPredicate::OGE, std::ldexp(1.0, width),
+                    APInt::getMaxValue(width), result);
+    return unless(CmpFPredicate::ULE, 0, APInt::getZero(width), result);
+  }
+  double bound = std::ldexp(1.0, width - 1);
+  Value result = arith::FPToSIOp::create(b, type, value);
+  result = unless(CmpFPredicate::OGE, bound, APInt::getSignedMaxValue(width),
+                  result);
+  result = unless(CmpFPredicate::OLE, -bound, APInt::getSignedMinValue(width),
+                  result);
+  return unless(CmpFPredicate::UNO, 0, APInt::getZero(width), result);
+}
+
+Value tc::createCast(ImplicitLocOpBuilder &b, Value value, Type from, Type to) {
+  if (from == to)
+    return value;
+  if (auto complex = dyn_cast<ComplexType>(to))
+    return castToComplex(b, value, from, complex);
+  if (to.isInteger(1))
+    return castToBool(b, value);
+  if (isa<IntegerType>(from))
+    return castFromInteger(b, value, from, to);
+  if (isa<FloatType>(to))
+    return castBetweenFloats(b, value, to);
+  return castFloatToInteger(b, value, to);
+}
