@@ -1,0 +1,6 @@
+add_executable(tensorc-opt TensorcOpt.cpp)
+target_link_libraries(tensorc-opt PRIVATE TensorcPipeline TensorcMlirShared)
+target_precompile_headers(tensorc-opt REUSE_FROM TensorcMlirPch)
+# The precompiled header is built for libraries, and must match.
+set_target_properties(tensorc-opt PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(tensorc-opt PRIVATE -fPIC)

@@ -1,0 +1,5 @@
+tensorc_library(TensorcPipeline MLIR USES
+  TensorcTcDialect TensorcTcTransforms
+  TensorcPlanDialect TensorcPlanTransforms
+  TensorcCodegen
+  TensorcSchedule TensorcTarget)

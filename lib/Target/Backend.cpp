@@ -1,0 +1,195 @@
+//===- Backend.cpp - From the llvm dialect to machine code ----------------===//
+
+#include "lib/Target/Backend.h"
+
+#include "lib/Target/Diagnostics.h"
+#include "lib/Target/Machines.h"
+#include "lib/Target/Passes.h"
+#include "lib/Target/Simulator/Instrument.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace tensorc;
+using namespace tensorc::target;
+
+/// The emitters have unrolled and vectorised already, and write addresses as
+/// `base + constant` for the instruction to fold, so nothing here reassociates.
+static constexpr llvm::StringLiteral kGpuPasses =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(licm))";
+static constexpr llvm::StringLiteral kLibdevicePasses =
+    "nvvm-reflect,always-inline,globaldce";
+static constexpr llvm::StringLiteral kCpuPasses = "default<O2>";
+
+namespace {
+/// The kernels of one program on their way through LLVM.
+class Backend {
+public:
+  Backend();
+
+  Status lower(mlir::ModuleOp program, const CompileOptions &options);
+  Result<std::string> emit(llvm::CodeGenFileType type);
+  std::string print() const;
+
+private:
+  Status lowerForCuda(mlir::Operation *kernels, std::string_view arch);
+  Status lowerForSim(mlir::Operation *kernels, std::string_view arch);
+  Status lowerForCpu(mlir::Operation *kernels);
+
+  Status select(Result<std::unique_ptr<llvm::TargetMachine>> created);
+  Status translate(mlir::Operation *kernels);
+  Status optimize(llvm::StringRef pipeline);
+
+  std::string errors;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::unique_ptr<llvm::Module> module;
+};
+} // namespace
+
+Backend::Backend() {
+  // Without a handler LLVM prints an error and exits.
+  auto collect = [](const llvm::DiagnosticInfo *diagnostic, void *errors) {
+    if (diagnostic->getSeverity() != llvm::DS_Error)
+      return;
+    llvm::raw_string_ostream out(*static_cast<std::string *>(errors));
+    llvm::DiagnosticPrinterRawOStream printer(out);
+    diagnostic->print(printer);
+  };
+  context.setDiagnosticHandlerCallBack(collect, &errors);
+}
+
+Status Backend::lower(mlir::ModuleOp program, const CompileOptions &options) {
+  mlir::Operation *kernels = findKernels(program);
+  bool forCpu = options.target == Target::Cpu;
+  if (kernels && llvm::isa<mlir::gpu::GPUModuleOp>(kernels) == forCpu)
+    return invalidArgument("the program's kernels were emitted for ",
+                           forCpu ? "a GPU" : "the CPU", ", but the target is ",
+                           forCpu ? "the CPU" : "a GPU");
+  if (forCpu)
+    return lowerForCpu(kernels);
+  if (options.target == Target::Sim)
+    return lowerForSim(kernels, options.arch);
+  return lowerForCuda(kernels, options.arch);
+}
+
+Status Backend::lowerForCuda(mlir::Operation *kernels, std::string_view arch) {
+  TC_TRY(select(createGpuMachine(arch)));
+  TC_TRY(translate(kernels));
+  if (callsLibdevice(*module)) {
+    TC_TRY(linkLibdevice(*module));
+    TC_TRY(optimize(kLibdevicePasses));
+  }
+  return optimize(kGpuPasses);
+}
+
+Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
+  TC_TRY(select(createGpuMachine(arch)));
+  TC_TRY(translate(kernels));
+  TC_TRY(optimize(kGpuPasses));
+
+  // The checks cost more than the code between them, so compile it cheaply.
+  TC_TRY(select(createHostMachine(llvm::CodeGenOptLevel::None)));
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  TC_TRY(sim::instrument(*module));
+  addHostEntries(*module);
+  return {};
+}
+
+Status Backend::lowerForCpu(mlir::Operation *kernels) {
+  TC_TRY(select(createHostMachine(llvm::CodeGenOptLevel::Default)));
+  TC_TRY(translate(kernels));
+  addHostEntries(*module);
+  return optimize(kCpuPasses);
+}
+
+Status Backend::select(Result<std::unique_ptr<llvm::TargetMachine>> created) {
+  if (created.ok())
+    machine = std::move(*created);
+  return created.status();
+}
+
+Status Backend::translate(mlir::Operation *kernels) {
+  llvm::DataLayout layout = machine->createDataLayout();
+  if (kernels) {
+    // Accesses that state no alignment take it from the layout.
+    kernels->setAttr(mlir::LLVM::LLVMDialect::getDataLayoutAttrName(),
+                     mlir::StringAttr::get(kernels->getContext(),
+                                           layout.getStringRepresentation()));
+    DiagnosticCollector diagnostics(kernels->getContext());
+    module = mlir::translateModuleToLLVMIR(kernels, context, "kernels",
+                                           /*disableVerification=*/true);
+    if (!module)
+      return diagnostics.status();
+  } else {
+    module = std::make_unique<llvm::Module>("kernels", context);
+    module->setDataLayout(layout);
+  }
+  module->setTargetTriple(machine->getTargetTriple());
+  return {};
+}
+
+Status Backend::optimize(llvm::StringRef pipeline) {
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  llvm::PassBuilder builder(machine.get(), tuning);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+    return makeError(ErrorCode::Internal, toString(std::move(error)));
+  passes.run(*module, modules);
+  return {};
+}
+
+Result<std::string> Backend::emit(llvm::CodeGenFileType type) {
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream out(code);
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, out, nullptr, type))
+    return makeError(ErrorCode::Internal, "LLVM cannot generate code for ",
+                     machine->getTargetTriple().str());
+  passes.run(*module);
+  if (!errors.empty())
+    return makeError(ErrorCode::Internal, "code generation failed: ", errors);
+  return std::string(code);
+}
+
+std::string Backend::print() const {
+  std::string text;
+  llvm::raw_string_ostream(text) << *module;
+  return text;
+}
+
+Result<std::string> target::generateCode(mlir::ModuleOp program,
+                                         const CompileOptions &options) {
+  Backend backend;
+  TC_TRY(backend.lower(program, options));
+  return backend.emit(options.target == Target::Cuda
+                          ? llvm::CodeGenFileType::AssemblyFile
+                          : llvm::CodeGenFileType::ObjectFile);
+}
+
+Result<std::string> target::generateLlvmIr(mlir::ModuleOp program,
+                                           const CompileOptions &options) {
+  Backend backend;
+  TC_TRY(backend.lower(program, options));
+  return backend.print();
+}

@@ -1,0 +1,111 @@
+//===- ConvertKernelsToLlvm.cpp - Kernels to the llvm dialect -------------===//
+
+#include "lib/Target/Passes.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace tensorc {
+#define GEN_PASS_DEF_CONVERTKERNELSTOLLVM
+#include "lib/Target/Passes.h.inc"
+} // namespace tensorc
+
+using namespace mlir;
+using namespace tensorc;
+
+Operation *target::findKernels(ModuleOp program) {
+  Operation *kernels = program.lookupSymbol("kernels");
+  return isa_and_present<gpu::GPUModuleOp, ModuleOp>(kernels) ? kernels
+                                                              : nullptr;
+}
+
+template <typename... Ops>
+static void dropPatternsFor(RewritePatternSet &patterns) {
+  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
+    std::optional<OperationName> root = pattern->getRootKind();
+    return root && ((root->getStringRef() == Ops::getOperationName()) || ...);
+  });
+}
+
+/// These outrank the common patterns, which also match math ops.
+static void addGpuPatterns(LLVMTypeConverter &types,
+                           RewritePatternSet &patterns) {
+  configureGpuToNVVMTypeConverter(types);
+  populateGpuToNVVMConversionPatterns(types, patterns, /*benefit=*/2);
+  populateNVVMToLLVMConversionPatterns(patterns);
+  // NVPTX has instructions for these, so libdevice need not be loaded.
+  dropPatternsFor<arith::MaxNumFOp, arith::MinNumFOp, math::AbsFOp,
+                  math::AbsIOp, math::CeilOp, math::CopySignOp, math::FloorOp,
+                  math::FmaOp, math::IsFiniteOp, math::IsInfOp, math::IsNaNOp,
+                  math::RoundEvenOp, math::RsqrtOp, math::SqrtOp>(patterns);
+}
+
+static void addCommonPatterns(const LLVMTypeConverter &types,
+                              RewritePatternSet &patterns) {
+  populateSCFToControlFlowConversionPatterns(patterns);
+  populateComplexToStandardConversionPatterns(patterns);
+  populateComplexToLLVMConversionPatterns(types, patterns);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  arith::populateArithToLLVMConversionPatterns(types, patterns);
+  populateMathToLLVMConversionPatterns(types, patterns);
+  populateVectorToLLVMConversionPatterns(types, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
+  populateFuncToLLVMConversionPatterns(types, patterns);
+  ub::populateUBToLLVMConversionPatterns(types, patterns);
+}
+
+/// An nvvm op that LLVM has no intrinsic for becomes inline assembly.
+static bool hasIntrinsic(Operation *op) {
+  auto builder = dyn_cast<NVVM::BasicPtxBuilderInterface>(op);
+  return !builder || builder.hasIntrinsic();
+}
+
+namespace {
+struct ConvertKernelsToLlvm
+    : tensorc::impl::ConvertKernelsToLlvmBase<ConvertKernelsToLlvm> {
+  void runOnOperation() override {
+    Operation *kernels = target::findKernels(getOperation());
+    if (!kernels)
+      return;
+
+    LLVMTypeConverter types(&getContext());
+    RewritePatternSet patterns(&getContext());
+    if (isa<gpu::GPUModuleOp>(kernels))
+      addGpuPatterns(types, patterns);
+    else
+      populateMathToLibmConversionPatterns(patterns, /*benefit=*/0);
+    addCommonPatterns(types, patterns);
+
+    ConversionTarget legal(getContext());
+    legal.addLegalOp<ModuleOp, gpu::GPUModuleOp>();
+    legal.addLegalDialect<LLVM::LLVMDialect>();
+    legal.addDynamicallyLegalDialect<NVVM::NVVMDialect>(hasIntrinsic);
+
+    // Unrolled kernels are long: visit each op once, and keep no undo log.
+    ConversionConfig config;
+    config.allowPatternRollback = false;
+    config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
+    if (failed(
+            applyFullConversion(kernels, legal, std::move(patterns), config)))
+      signalPassFailure();
+  }
+};
+} // namespace

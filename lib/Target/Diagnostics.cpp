@@ -1,0 +1,21 @@
+//===- Diagnostics.cpp - MLIR's errors as a Status ------------------------===//
+
+#include "lib/Target/Diagnostics.h"
+
+using namespace mlir;
+using namespace tensorc::target;
+
+DiagnosticCollector::DiagnosticCollector(MLIRContext *context)
+    : ScopedDiagnosticHandler(context) {
+  setHandler([this](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+      return;
+    llvm::raw_string_ostream out(errors);
+    if (!errors.empty())
+      out << '\n';
+    if (auto at = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      out << at.getFilename().getValue() << ':' << at.getLine() << ':'
+          << at.getColumn() << ": ";
+    out << diagnostic;
+  });
+}

@@ -1,0 +1,48 @@
+//===- Machines.h - What LLVM needs for the GPU and the host ----*- C++ -*-===//
+
+#ifndef TENSORC_LIB_TARGET_MACHINES_H
+#define TENSORC_LIB_TARGET_MACHINES_H
+
+#include "tensorc/Status.h"
+
+#include "llvm/Support/CodeGen.h"
+
+#include <memory>
+#include <string_view>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace tensorc::target {
+
+/// NVPTX for `arch`, at the oldest PTX version that has that architecture.
+Result<std::unique_ptr<llvm::TargetMachine>>
+createGpuMachine(std::string_view arch);
+
+/// Starts the name of every function of NVIDIA's math library.
+inline constexpr std::string_view kLibdevicePrefix = "__nv_";
+
+bool callsLibdevice(const llvm::Module &module);
+
+/// Copies in the libdevice functions that `module` calls, as internal ones.
+Status linkLibdevice(llvm::Module &module);
+
+/// The processor that this process runs on.
+Result<std::unique_ptr<llvm::TargetMachine>>
+createHostMachine(llvm::CodeGenOptLevel level);
+
+/// How the host calls any kernel. `arguments` points at each parameter's value.
+/// A simulated kernel ignores `block`, and reads its special registers.
+using HostEntry = void (*)(void **arguments, int64_t block);
+
+/// An entry's symbol is this, followed by its kernel's name.
+inline constexpr std::string_view kHostEntryPrefix = "tensorc.entry.";
+
+/// Gives each kernel a HostEntry, and hides every other function.
+void addHostEntries(llvm::Module &module);
+
+} // namespace tensorc::target
+
+#endif // TENSORC_LIB_TARGET_MACHINES_H
