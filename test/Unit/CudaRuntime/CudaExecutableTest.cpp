@@ -1,0 +1,276 @@
+//===- CudaExecutableTest.cpp - Replaying plans on a fake driver ----------===//
+
+#include "runtime/Executable.h"
+#include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
+#include "test/Unit/Runtime/Support.h"
+
+#include <thread>
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+using namespace tensorc::test;
+using testing::_;
+using testing::Each;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::Pair;
+
+static constexpr Device kGpu{Device::Cuda, 0};
+static constexpr Device kSecondGpu{Device::Cuda, 1};
+
+static thread_local int heapAllocations = 0;
+
+void *operator new(size_t bytes) {
+  ++heapAllocations;
+  return std::malloc(bytes);
+}
+void operator delete(void *memory) noexcept { std::free(memory); }
+void operator delete(void *memory, size_t) noexcept { std::free(memory); }
+
+static Plan create(const LaunchPlan &plan) {
+  return *Executable::create({Target::Cuda, "sm_90a", "some PTX", {plan}}, 0,
+                             nullptr);
+}
+
+static CUcontext currentContext() {
+  CUcontext context = nullptr;
+  cuCtxGetCurrent(&context);
+  return context;
+}
+
+static CUcontext primaryContext(CUdevice device) {
+  CUcontext context = nullptr;
+  cuDevicePrimaryCtxRetain(&context, device);
+  return context;
+}
+
+namespace {
+class CudaExecutable : public testing::Test {
+protected:
+  void SetUp() override { driver = {.runKernel = runReverseKernel}; }
+
+  void TearDown() override {
+    EXPECT_TRUE(driver.allocations.empty());
+    EXPECT_EQ(currentContext(), callers);
+    if (callers)
+      cuCtxPopCurrent(&callers);
+  }
+
+  void enterOwnContext(CUdevice device) {
+    callers = createContext(device);
+    cuCtxPushCurrent(callers);
+  }
+
+  Status run(const Plan &plan, Device device = kGpu) {
+    return runOn(plan, x.data(), y.data(), device, {stream});
+  }
+
+  FakeDriver &driver = fakeDriver();
+  CUcontext callers = nullptr;
+  CUstream stream = reinterpret_cast<CUstream>(0x1000);
+  std::array<float, 8> x = {1, 2, 3, 4, 5, 6, 7, 8};
+  std::array<float, 8> y = {};
+};
+} // namespace
+
+TEST_F(CudaExecutable, LaunchesInTheCallersContextAndStream) {
+  enterOwnContext(0);
+  ASSERT_THAT(run(create(reversePlan())), succeeds());
+  EXPECT_THAT(y, ElementsAre(4, 3, 2, 1, 0, 0, 0, 0));
+  EXPECT_THAT(driver.launches,
+              ElementsAre(FieldsAre(callers, stream, 3, 64, 0, _)));
+  EXPECT_EQ(driver.lastImage, "some PTX");
+}
+
+TEST_F(CudaExecutable, BorrowsThePrimaryContextOfAnotherDevice) {
+  enterOwnContext(0);
+  ASSERT_THAT(run(create(copyPlan()), kSecondGpu), succeeds());
+  EXPECT_EQ(driver.launches[0].context, primaryContext(1));
+  EXPECT_EQ(driver.calls["cuModuleUnload"], 1);
+}
+
+TEST_F(CudaExecutable, LoadsOnceForFreshThreads) {
+  Plan plan = create(copyPlan());
+  std::array<std::array<float, 4>, 8> results = {};
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(results.size());
+    for (std::array<float, 4> &result : results)
+      threads.emplace_back([&] {
+        EXPECT_THAT(runOn(plan, x.data(), result.data(), kGpu), succeeds());
+        EXPECT_EQ(currentContext(), nullptr);
+      });
+  }
+  EXPECT_THAT(results, Each(ElementsAre(1, 2, 3, 4)));
+  EXPECT_EQ(driver.calls["cuModuleLoadDataEx"], 1);
+  EXPECT_LE(driver.calls["cuMemPoolCreate"], 1);
+}
+
+TEST_F(CudaExecutable, LoadsAgainForEachContext) {
+  {
+    Plan plan = create(reversePlan());
+    ASSERT_THAT(run(plan), succeeds());
+    enterOwnContext(0);
+    ASSERT_THAT(run(plan), succeeds());
+    replaceContext(callers);
+    ASSERT_THAT(run(plan), succeeds());
+    ASSERT_THAT(run(plan), succeeds());
+    EXPECT_EQ(driver.calls["cuModuleLoadDataEx"], 3);
+  }
+  // The code in the destroyed context went with it.
+  EXPECT_EQ(driver.calls["cuModuleUnload"], 2);
+}
+
+TEST_F(CudaExecutable, LoadLeavesARunNothingButLaunches) {
+  Plan plan = create(reversePlan());
+  EXPECT_TRUE(driver.calls.empty());
+  ASSERT_THAT(plan.load(), succeeds());
+  EXPECT_EQ(driver.calls["cuFuncLoad"], 1);
+  driver.calls.clear();
+  ASSERT_THAT(run(plan), succeeds());
+  EXPECT_THAT(driver.calls, ElementsAre(Pair("cuLaunchKernel", 1)));
+}
+
+TEST_F(CudaExecutable, ALoadedRunAllocatesNothingOnTheHost) {
+  Plan plan = create(reversePlan());
+  ASSERT_THAT(plan.load(kGpu), succeeds());
+  std::array inputs = {viewOf(x.data(), vectorType(), kGpu)};
+  std::array outputs = {viewOf(y.data(), vectorType(), kGpu)};
+  driver = {.recording = false};
+  heapAllocations = 0;
+  Status status = plan.run(inputs, outputs);
+  EXPECT_EQ(heapAllocations, 0);
+  EXPECT_THAT(status, succeeds());
+}
+
+TEST_F(CudaExecutable, OptsInToLargeSharedMemory) {
+  LaunchPlan plan = reversePlan();
+  plan.launches[0].kernel.sharedBytes = 48 * 1024 + 1;
+  ASSERT_THAT(run(create(plan)), succeeds());
+  EXPECT_EQ(driver.launches[0].carveOut, CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
+}
+
+TEST_F(CudaExecutable, SkipsAnEmptyGridAndRefusesAnOversizedOne) {
+  LaunchPlan plan = reversePlan();
+  plan.launches[0].kernel.blocks = 0;
+  EXPECT_THAT(run(create(plan)), succeeds());
+  plan.launches[0].kernel.blocks = (int64_t(1) << 32) + 1;
+  EXPECT_THAT(run(create(plan)), isRefused("has 4294967297 blocks"));
+  EXPECT_TRUE(driver.launches.empty());
+}
+
+TEST_F(CudaExecutable, TakesWorkspaceFromThePoolWithoutWaiting) {
+  Plan plan = create(copyPlan());
+  ASSERT_THAT(run(plan), succeeds());
+  driver.calls.clear();
+  ASSERT_THAT(run(plan), succeeds());
+  EXPECT_THAT(driver.calls, ElementsAre(Pair("cuLaunchKernel", 2),
+                                        Pair("cuMemAllocFromPoolAsync", 1),
+                                        Pair("cuMemFreeAsync", 1)));
+}
+
+TEST_F(CudaExecutable, PrefersTheCallersWorkspace) {
+  alignas(256) std::array<float, 68> workspace = {};
+  ASSERT_THAT(runOn(create(copyPlan()), x.data(), y.data(), kGpu,
+                    {stream, workspace.data(), sizeof(workspace)}),
+              succeeds());
+  EXPECT_EQ(workspace[64], 4);
+  EXPECT_EQ(driver.calls["cuMemAllocFromPoolAsync"], 0);
+}
+
+TEST_F(CudaExecutable, ReadsAnOverlappingInputFirstWithoutWaiting) {
+  ASSERT_THAT(runOn(create(reversePlan()), x.data(), x.data(), kGpu),
+              succeeds());
+  EXPECT_THAT(x, ElementsAre(4, 3, 2, 1, 5, 6, 7, 8));
+  EXPECT_EQ(driver.calls["cuStreamSynchronize"], 0);
+}
+
+TEST_F(CudaExecutable, AFirstRunCanBeCapturedAndItsCodeStays) {
+  driver.capturing = true;
+  EXPECT_THAT(run(create(copyPlan()), {Device::Cuda, 2}), succeeds());
+  EXPECT_EQ(driver.calls["cuModuleUnload"], 0);
+  EXPECT_THAT(run(create(copyPlan()), Device()),
+              isRefused("host memory cannot be captured"));
+}
+
+TEST_F(CudaExecutable, StagesHostOperandsOnTheCurrentGpu) {
+  enterOwnContext(1);
+  Plan plan = create(reversePlan(vectorType(-2), vectorType(-1)));
+  ASSERT_THAT(runOn(plan, &x[7], &x[3]), succeeds());
+  EXPECT_THAT(x, ElementsAre(8, 6, 4, 2, 5, 6, 7, 8));
+  EXPECT_EQ(driver.launches[0].context, callers);
+  EXPECT_EQ(driver.calls["cuMemcpyHtoDAsync"], 1);
+}
+
+TEST_F(CudaExecutable, StagingKeepsTheBytesBetweenElements) {
+  y.fill(-1);
+  ASSERT_THAT(
+      runOn(create(reversePlan(vectorType(), vectorType(-2))), x.data(), &y[6]),
+      succeeds());
+  EXPECT_THAT(y, ElementsAre(1, -1, 2, -1, 3, -1, 4, -1));
+}
+
+TEST_F(CudaExecutable, StagesInterleavedOutputs) {
+  LaunchPlan plan = reversePlan(vectorType(), vectorType(2));
+  plan.outputs.push_back(vectorType(2));
+  plan.launches.push_back(
+      reverseLaunch(kOutput, 2, {KernelArgument::Output, 1}, 2));
+  ASSERT_THAT(create(plan).run({{viewOf(x.data(), vectorType())}},
+                               {{viewOf(y.data(), vectorType(2)),
+                                 viewOf(&y[1], vectorType(2))}}),
+              succeeds());
+  EXPECT_THAT(y, ElementsAre(4, 1, 3, 2, 2, 3, 1, 4));
+}
+
+TEST_F(CudaExecutable, ReportsTheAssemblersLog) {
+  driver.nextResult["cuModuleLoadDataEx"] = CUDA_ERROR_INVALID_PTX;
+  EXPECT_THAT(create(reversePlan()).load(),
+              failsWith(ErrorCode::DeviceFault,
+                        "loading code for sm_90a failed: CUDA_ERROR_FAKE (the "
+                        "driver's text)\nptxas fatal: the assembler's log"));
+}
+
+TEST_F(CudaExecutable, ReportsRunningOutOfMemory) {
+  LaunchPlan huge = copyPlan();
+  huge.workspaceBytes = 1 << 30;
+  EXPECT_THAT(run(create(huge)),
+              failsWith(ErrorCode::OutOfMemory,
+                        "allocating 1073741824 bytes on cuda:0 failed: "
+                        "CUDA_ERROR_OUT_OF_MEMORY"));
+}
+
+TEST_F(CudaExecutable, AFailedCallWritesNothingAndTheNextRunWorks) {
+  for (const char *function :
+       {"cuModuleLoadDataEx", "cuModuleGetFunction", "cuFuncLoad",
+        "cuMemAllocFromPoolAsync", "cuMemcpyHtoDAsync", "cuLaunchKernel",
+        "cuStreamSynchronize", "cuMemcpyDtoHAsync"}) {
+    SCOPED_TRACE(function);
+    y.fill(0);
+    Plan plan = create(copyPlan());
+    driver.nextResult[function] = CUDA_ERROR_OUT_OF_MEMORY;
+    EXPECT_THAT(run(plan, Device()),
+                failsWith(ErrorCode::OutOfMemory, "CUDA_ERROR_OUT_OF_MEMORY"));
+    EXPECT_THAT(y, Each(0));
+    EXPECT_THAT(run(plan, Device()), succeeds());
+    EXPECT_THAT(y, ElementsAre(1, 2, 3, 4, 0, 0, 0, 0));
+  }
+  EXPECT_EQ(driver.calls["cuModuleUnload"],
+            driver.calls["cuModuleLoadDataEx"] - 1);
+}
+
+TEST_F(CudaExecutable, RefusesADeviceThatDoesNotExist) {
+  EXPECT_THAT(run(create(reversePlan()), {Device::Cuda, 3}),
+              isRefused("no device cuda:3; the last is cuda:2"));
+  EXPECT_THAT(create(reversePlan()).load({Device::Cuda, -1}),
+              isRefused("no device cuda:-1"));
+}
+
+TEST_F(CudaExecutable, APlanMayLiveUntilExit) {
+  auto runAndExit = [&] {
+    static Plan plan = create(copyPlan());
+    Status status = run(plan);
+    driver.nextResult["cuModuleUnload"] = CUDA_ERROR_DEINITIALIZED;
+    std::exit(status.ok() ? 0 : 1);
+  };
+  EXPECT_EXIT(runAndExit(), testing::ExitedWithCode(0), "");
+}

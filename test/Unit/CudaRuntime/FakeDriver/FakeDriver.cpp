@@ -1,0 +1,273 @@
+//===- FakeDriver.cpp - A CUDA driver that needs no GPU -------------------===//
+
+#include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
+
+#include <atomic>
+#include <cstring>
+#include <list>
+#include <mutex>
+
+using namespace tensorc::test;
+
+// NOLINTBEGIN(readability-identifier-naming): cuda.h names these.
+struct CUctx_st {
+  CUdevice device;
+  unsigned long long id;
+};
+struct CUfunc_st {
+  std::string name;
+  unsigned long long contextId;
+  int maxSharedBytes = 48 * 1024;
+  int carveOut = CU_SHAREDMEM_CARVEOUT_DEFAULT;
+};
+struct CUmod_st {
+  unsigned long long contextId;
+  std::list<CUfunc_st> functions;
+};
+struct CUmemPoolHandle_st {
+  CUdevice device;
+  cuuint64_t releaseThreshold = 0;
+};
+// NOLINTEND(readability-identifier-naming)
+
+static CUctx_st primaries[] = {{0, 1}, {1, 2}, {2, 3}};
+static std::atomic<unsigned long long> nextContextId = 4;
+static std::mutex mutex;
+/// The bottom entry stays null.
+static thread_local CUcontext contextStack[8];
+static thread_local int depth = 0;
+static thread_local auto captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+static CUcontext current() { return contextStack[depth]; }
+
+FakeDriver &tensorc::test::fakeDriver() {
+  static auto *driver = new FakeDriver();
+  return *driver;
+}
+
+CUcontext tensorc::test::createContext(CUdevice device) {
+  static auto *contexts = new std::list<CUctx_st>();
+  return &contexts->emplace_back(device, nextContextId++);
+}
+
+void tensorc::test::replaceContext(CUcontext context) {
+  context->id = nextContextId++;
+}
+
+namespace {
+enum Capture { kCapturable, kSetUp };
+} // namespace
+
+/// Counts a call that needs a context, and does its `work` unless it fails.
+template <typename Work>
+static CUresult call(const char *name, Capture capture, Work work) {
+  std::lock_guard lock(mutex);
+  FakeDriver &driver = fakeDriver();
+  if (driver.recording)
+    ++driver.calls[name];
+  if (auto next = driver.nextResult.find(name); next != driver.nextResult.end())
+    return driver.nextResult.extract(next).mapped();
+  if (!current())
+    return CUDA_ERROR_INVALID_CONTEXT;
+  if (driver.capturing && capture == kSetUp &&
+      captureMode != CU_STREAM_CAPTURE_MODE_RELAXED)
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  return work();
+}
+
+template <typename To, typename From>
+static CUresult give(To *result, From value) {
+  *result = value;
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy(const char *name, auto to, auto from, size_t bytes) {
+  return call(name, kCapturable, [&] {
+    std::memcpy(reinterpret_cast<void *>(to),
+                reinterpret_cast<const void *>(from), bytes);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  return give(name, error == CUDA_ERROR_OUT_OF_MEMORY
+                        ? "CUDA_ERROR_OUT_OF_MEMORY"
+                        : "CUDA_ERROR_FAKE");
+}
+CUresult cuGetErrorString(CUresult, const char **text) {
+  return give(text, "the driver's text");
+}
+
+CUresult cuDeviceGetCount(int *count) { return give(count, 3); }
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  return give(device, ordinal);
+}
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
+                              CUdevice device) {
+  int capability = FakeDriver::kCapabilities[device];
+  bool major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+  return give(value, major ? capability / 10 : capability % 10);
+}
+CUresult cuDevicePrimaryCtxGetState(CUdevice, unsigned *, int *active) {
+  return give(active, 1);
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  return give(context, &primaries[device]);
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return CUDA_SUCCESS; }
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+  return give(context, current());
+}
+CUresult cuCtxGetDevice(CUdevice *device) {
+  return current() ? give(device, current()->device)
+                   : CUDA_ERROR_INVALID_CONTEXT;
+}
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+  return give(id, context->id);
+}
+CUresult cuCtxPushCurrent(CUcontext context) {
+  return give(&contextStack[++depth], context);
+}
+CUresult cuCtxPopCurrent(CUcontext *context) {
+  return give(context, contextStack[depth--]);
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
+                            CUjit_option *options, void **values) {
+  CUresult result = call("cuModuleLoadDataEx", kSetUp, [&] {
+    fakeDriver().lastImage = static_cast<const char *>(image);
+    return give(module, new CUmod_st{current()->id});
+  });
+  constexpr char log[] = "ptxas fatal: the assembler's log";
+  for (unsigned i = 0; i < count && result != CUDA_SUCCESS; ++i)
+    if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
+      std::memcpy(values[i], log, sizeof(log));
+  return result;
+}
+CUresult cuModuleUnload(CUmodule module) {
+  return call("cuModuleUnload", kSetUp, [&] {
+    if (module->contextId != current()->id)
+      std::abort();
+    delete module;
+    return CUDA_SUCCESS;
+  });
+}
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
+                             const char *name) {
+  return call("cuModuleGetFunction", kSetUp, [&] {
+    return give(function,
+                &module->functions.emplace_back(name, module->contextId));
+  });
+}
+CUresult cuFuncLoad(CUfunction) {
+  return call("cuFuncLoad", kSetUp, [] { return CUDA_SUCCESS; });
+}
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
+                            int value) {
+  bool size = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  return give(size ? &function->maxSharedBytes : &function->carveOut, value);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned,
+                        unsigned, unsigned threads, unsigned, unsigned,
+                        unsigned sharedBytes, CUstream stream, void **arguments,
+                        void **) {
+  return call("cuLaunchKernel", kCapturable, [&] {
+    FakeDriver &driver = fakeDriver();
+    if (function->contextId != current()->id)
+      return CUDA_ERROR_INVALID_HANDLE;
+    if (blocks == 0 || static_cast<int>(sharedBytes) > function->maxSharedBytes)
+      return CUDA_ERROR_INVALID_VALUE;
+    if (driver.recording)
+      driver.launches.push_back({current(), stream, blocks, threads,
+                                 sharedBytes, function->carveOut});
+    if (driver.runKernel)
+      driver.runKernel(function->name, arguments);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemGetInfo(size_t *, size_t *total) {
+  return call("cuMemGetInfo", kSetUp,
+              [&] { return give(total, FakeDriver::kMemoryBytes); });
+}
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
+  return call("cuMemPoolCreate", kSetUp, [&] {
+    return give(pool, new CUmemPoolHandle_st{properties->location.id});
+  });
+}
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
+                               void *value) {
+  if (attribute != CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
+    return CUDA_ERROR_INVALID_VALUE;
+  return give(&pool->releaseThreshold, *static_cast<cuuint64_t *>(value));
+}
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes,
+                                 CUmemoryPool pool, CUstream stream) {
+  return call("cuMemAllocFromPoolAsync", kCapturable, [&] {
+    if (pool->device != current()->device || pool->releaseThreshold == 0)
+      return CUDA_ERROR_INVALID_VALUE;
+    void *memory = nullptr;
+    if (bytes > FakeDriver::kMemoryBytes || posix_memalign(&memory, 256, bytes))
+      return CUDA_ERROR_OUT_OF_MEMORY;
+    *address = reinterpret_cast<CUdeviceptr>(std::memset(memory, 0x55, bytes));
+    fakeDriver().allocations[*address] = stream;
+    return CUDA_SUCCESS;
+  });
+}
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+  return call("cuMemFreeAsync", kCapturable, [&] {
+    if (fakeDriver().allocations.at(address) != stream)
+      return CUDA_ERROR_INVALID_VALUE;
+    fakeDriver().allocations.erase(address);
+    std::free(reinterpret_cast<void *>(address));
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes,
+                           CUstream) {
+  return copy("cuMemcpyDtoDAsync", to, from, bytes);
+}
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream) {
+  return copy("cuMemcpyDtoHAsync", to, from, bytes);
+}
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes,
+                           CUstream) {
+  return copy("cuMemcpyHtoDAsync", to, reinterpret_cast<CUdeviceptr>(from),
+              bytes);
+}
+
+CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *status) {
+  return give(status, fakeDriver().capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                             : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+CUresult cuStreamSynchronize(CUstream) {
+  return call("cuStreamSynchronize", kSetUp, [] { return CUDA_SUCCESS; });
+}
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  std::swap(*mode, captureMode);
+  return CUDA_SUCCESS;
+}
+
+// The table needs these for benchmarks, but running a plan must not call them.
+#define TC_REFUSE(name, ...)                                                   \
+  CUresult name(__VA_ARGS__) { return CUDA_ERROR_NOT_SUPPORTED; }
+TC_REFUSE(cuCtxSynchronize)
+TC_REFUSE(cuDeviceGetName, char *, int, CUdevice)
+TC_REFUSE(cuEventCreate, CUevent *, unsigned)
+TC_REFUSE(cuEventDestroy, CUevent)
+TC_REFUSE(cuEventElapsedTime, float *, CUevent, CUevent)
+TC_REFUSE(cuEventRecord, CUevent, CUstream)
+TC_REFUSE(cuEventSynchronize, CUevent)
+TC_REFUSE(cuLaunchHostFunc, CUstream, CUhostFn, void *)
+TC_REFUSE(cuMemAlloc, CUdeviceptr *, size_t)
+TC_REFUSE(cuMemFree, CUdeviceptr)
+TC_REFUSE(cuMemcpyDtoH, void *, CUdeviceptr, size_t)
+TC_REFUSE(cuMemcpyHtoD, CUdeviceptr, const void *, size_t)
+TC_REFUSE(cuMemsetD8, CUdeviceptr, unsigned char, size_t)
+TC_REFUSE(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)
+TC_REFUSE(cuStreamCreate, CUstream *, unsigned)
+TC_REFUSE(cuStreamDestroy, CUstream)

@@ -1,0 +1,57 @@
+//===- FakeDriver.h - A CUDA driver that needs no GPU -----------*- C++ -*-===//
+//
+// Three devices whose memory is the host's. Work is done as it is queued, and
+// calls that the real driver would refuse for their context or for a capture in
+// progress are refused.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_TEST_UNIT_CUDARUNTIME_FAKEDRIVER_H
+#define TENSORC_TEST_UNIT_CUDARUNTIME_FAKEDRIVER_H
+
+#include <cuda.h>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tensorc::test {
+
+struct FakeLaunch {
+  CUcontext context = nullptr;
+  CUstream stream = nullptr;
+  unsigned blocks = 0;
+  unsigned threads = 0;
+  unsigned sharedBytes = 0;
+  int carveOut = 0;
+};
+
+/// What a test sets and observes; assigning {} starts afresh.
+struct FakeDriver {
+  static constexpr int kCapabilities[] = {90, 80, 75};
+  static constexpr size_t kMemoryBytes = 1 << 20;
+
+  std::function<void(const std::string &name, void **arguments)> runKernel;
+  /// By function name, the result of its next call.
+  std::map<std::string, CUresult, std::less<>> nextResult;
+  bool capturing = false;
+  /// Off, nothing is recorded that takes memory.
+  bool recording = true;
+
+  std::map<std::string, int, std::less<>> calls;
+  std::vector<FakeLaunch> launches;
+  std::string lastImage;
+  /// The stream of each allocation not yet freed.
+  std::map<CUdeviceptr, CUstream> allocations;
+};
+
+FakeDriver &fakeDriver();
+
+/// Gives a context's handle to a new context, as destroying one and creating
+/// another may.
+void replaceContext(CUcontext context);
+CUcontext createContext(CUdevice device);
+
+} // namespace tensorc::test
+
+#endif // TENSORC_TEST_UNIT_CUDARUNTIME_FAKEDRIVER_H
