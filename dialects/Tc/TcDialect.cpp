@@ -1,8 +1,9 @@
 //===- TcDialect.cpp - The tc dialect and its attributes ------------------===//
 
-#include "dialects/Tc/Layout.h"
+#include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
 #include "runtime/Errors.h"
+#include "runtime/Layout.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -20,29 +21,49 @@ void TcDialect::initialize() {
       >();
 }
 
+/// `type` in the default layout.
+static Result<tensorc::TensorType> toRowMajor(Type type,
+                                              const std::string &owner) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  std::optional<DType> dtype = toDType(getElementTypeOrSelf(type));
+  if (!shaped || !shaped.hasStaticShape() || !dtype)
+    return invalidArgument(owner, " has a layout, so it needs a static shape "
+                                  "and one of the tc dialect's element types");
+  return tensorc::TensorType{*dtype, shaped.getShape()};
+}
+
 static Status checkStridesAttr(Attribute value, Type type, bool isResult,
                                const std::string &owner) {
   // (A1)
+  TC_TRY_LET(tensor, toRowMajor(type, owner));
   auto strides = dyn_cast<DenseI64ArrayAttr>(value);
   if (!strides)
     return invalidArgument("tc.strides of ", owner,
                            " must be written array<i64: ...>");
-  auto shaped = dyn_cast<ShapedType>(type);
-  if (!shaped || !shaped.hasStaticShape())
-    return invalidArgument(owner, " has strides but no static shape");
-  TC_TRY(checkStrides(shaped.getShape(), strides, owner));
+  tensor.strides = strides.asArrayRef();
+  if (tensor.strides.size() != tensor.shape.size())
+    return invalidArgument(owner, " needs one stride for each axis of ",
+                           notation::formatTuple(tensor.shape), ", but has ",
+                           notation::formatTuple(tensor.strides));
   // (A2)
-  return isResult ? checkNoOverlap(shaped.getShape(), strides, owner)
-                  : Status();
+  return isResult ? runtime::validateOutput(tensor, owner)
+                  : runtime::validate(tensor, owner);
 }
 
 /// (A3)
 static Status checkAlignmentAttr(Attribute value, Type type,
                                  const std::string &owner) {
-  auto bytes = dyn_cast<IntegerAttr>(value);
-  if (!bytes || !bytes.getType().isSignlessInteger(64))
+  TC_TRY_LET(tensor, toRowMajor(type, owner));
+  auto attribute = dyn_cast<IntegerAttr>(value);
+  if (!attribute || !attribute.getType().isSignlessInteger(64))
     return invalidArgument("tc.alignment of ", owner, " must be an i64");
-  return checkAlignment(bytes.getInt(), getElementTypeOrSelf(type), owner);
+  int64_t bytes = attribute.getInt();
+  int64_t least = runtime::elementAlignment(tensor.dtype);
+  if (bytes < least || !llvm::isUInt<32>(bytes) || !llvm::isPowerOf2_64(bytes))
+    return invalidArgument(owner, " has an alignment of ", bytes,
+                           ", but needs a power of two from ", least,
+                           " to 2^31 bytes");
+  return {};
 }
 
 /// (A4)

@@ -25,9 +25,8 @@ def Tc_Dialect : Dialect {
     Constraints:
 
     * (A1) `tc.strides` has one stride for each axis of a static shape, and the
-      tensor spans at most 2^58 elements.
-    * (A2) A result does not overlap itself: in order of magnitude, each stride
-      steps past all that the smaller ones reach.
+      offsets in bytes fit in 64 bits.
+    * (A2) A result does not overlap itself: no two indices reach one element.
     * (A3) `tc.alignment` is a power of two, from the size of an element (of one
       part, for complex numbers) up to 2^31.
     * (A4) `tc.unsigned` has no value, and marks signless integers other than `i1`.

@@ -18,7 +18,7 @@ bool isControl(char32_t character);
 /// The punctuation that a typographic character imitates: "->" for '→'.
 std::optional<llvm::StringRef> imitatedPunctuation(char32_t character);
 
-/// The letter after `letter` in an alphabet that begins "abc" and has nearly a
+/// The letter after `letter` in an alphabet that begins "abc" and has over a
 /// million letters, all of them valid labels.
 std::optional<char32_t> nextLetter(char32_t letter);
 

@@ -14,6 +14,9 @@
 using namespace tensorc;
 using namespace tensorc::notation;
 
+/// Elements have up to 16 bytes, and offsets are signed 64-bit numbers.
+static constexpr int kMaxElementsLog2 = 58;
+
 bool Network::isEmpty() const { return llvm::is_contained(extents, 0); }
 
 std::vector<int64_t> Network::shapeOf(llvm::ArrayRef<Mode> modes) const {

@@ -48,9 +48,6 @@ struct Network {
 Result<Network> bindShapes(const Subscripts &subscripts,
                            llvm::ArrayRef<Shape> shapes);
 
-/// Elements have up to 16 bytes, and offsets are signed 64-bit numbers.
-constexpr int kMaxElementsLog2 = 58;
-
 /// Refuses a negative extent, and a tensor whose size in bytes could overflow.
 /// `owner` is its name in the message.
 Status checkShape(Shape shape, std::string_view owner);

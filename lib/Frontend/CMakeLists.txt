@@ -1,1 +1,1 @@
-tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect TensorcRuntime)
+tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect)

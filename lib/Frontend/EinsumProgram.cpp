@@ -3,7 +3,6 @@
 #include "lib/Frontend/EinsumProgram.h"
 
 #include "dialects/Tc/ElementTypes.h"
-#include "dialects/Tc/Layout.h"
 #include "dialects/Tc/TcOps.h"
 #include "lib/Einsum/Steps.h"
 #include "lib/Frontend/Promotion.h"
@@ -27,25 +26,6 @@ struct Analysis {
 };
 } // namespace
 
-static std::string operandName(size_t index) {
-  return "operand " + std::to_string(index);
-}
-
-/// A DType from C or from a file may hold any number.
-static Status checkDType(DType dtype, std::string_view owner) {
-  if (dtype <= DType::C128)
-    return {};
-  return makeError(ErrorCode::InvalidType, owner,
-                   " has the unknown element type ", static_cast<int>(dtype));
-}
-
-static Status checkType(const TensorType &type, std::string_view owner) {
-  TC_TRY(checkDType(type.dtype, owner));
-  return type.strides.empty()
-             ? Status()
-             : tc::checkStrides(type.shape, type.strides, owner);
-}
-
 static Status checkConversion(DType from, std::string_view source, DType to,
                               std::string_view destination) {
   if (!frontend::isComplex(from) || frontend::isComplex(to))
@@ -62,10 +42,9 @@ static Result<DType> chooseComputeType(std::span<const TensorType> operands,
     dtypes.push_back(operand.dtype);
   if (!requested)
     return frontend::promoteAsNumPy(dtypes);
-  TC_TRY(checkDType(*requested, "the option dtype"));
   for (auto [index, dtype] : llvm::enumerate(dtypes))
-    TC_TRY(checkConversion(dtype, operandName(index), *requested,
-                           "the type to compute in"));
+    TC_TRY(checkConversion(dtype, "operand " + std::to_string(index),
+                           *requested, "the type to compute in"));
   return *requested;
 }
 
@@ -75,8 +54,7 @@ static Result<Analysis> analyze(const Expression &expression,
   TC_TRY_LET(subscripts, notation::parseSubscripts(expression));
   llvm::SmallVector<notation::Shape> shapes;
   notation::Layouts layouts;
-  for (auto [index, operand] : llvm::enumerate(operands)) {
-    TC_TRY(checkType(operand, operandName(index)));
+  for (const TensorType &operand : operands) {
     shapes.emplace_back(operand.shape);
     layouts.inputs.emplace_back(operand.strides);
   }
@@ -111,8 +89,6 @@ static Status checkOutput(const TensorType &output, const TensorType &result) {
     return invalidArgument("the output has the shape ",
                            formatTuple(output.shape), ", but the einsum gives ",
                            formatTuple(result.shape));
-  TC_TRY(checkType(output, "the output"));
-  TC_TRY(tc::checkNoOverlap(output.shape, output.strides, "the output"));
   return checkConversion(result.dtype, "the result", output.dtype,
                          "the output");
 }
@@ -124,43 +100,35 @@ static mlir::RankedTensorType toTensorType(mlir::Builder &builder,
 }
 
 /// The attributes for whatever differs from the default layout.
-static Result<mlir::DictionaryAttr> layoutAttributes(mlir::Builder &builder,
-                                                     const TensorType &type,
-                                                     std::string_view owner) {
+static mlir::DictionaryAttr layoutAttributes(mlir::Builder &builder,
+                                             const TensorType &type) {
   mlir::NamedAttrList attributes;
   if (!type.strides.empty())
     attributes.set(tc::TcDialect::kStrides,
                    builder.getDenseI64ArrayAttr(type.strides));
   // An empty tensor may have any address.
   if (type.alignment != TensorType().alignment &&
-      !llvm::is_contained(type.shape, 0)) {
-    TC_TRY(tc::checkAlignment(type.alignment,
-                              tc::toMlirType(type.dtype, builder.getContext()),
-                              owner));
+      !llvm::is_contained(type.shape, 0))
     attributes.set(tc::TcDialect::kAlignment,
                    builder.getI64IntegerAttr(type.alignment));
-  }
   return attributes.getDictionary(builder.getContext());
 }
 
 /// Declares @main, and moves the builder into its body.
-static Result<func::FuncOp> createMain(mlir::ImplicitLocOpBuilder &builder,
-                                       std::span<const TensorType> operands,
-                                       const TensorType &output) {
+static func::FuncOp createMain(mlir::ImplicitLocOpBuilder &builder,
+                               std::span<const TensorType> operands,
+                               const TensorType &output) {
   llvm::SmallVector<mlir::Type> types;
   llvm::SmallVector<mlir::DictionaryAttr> layouts;
-  for (auto [index, operand] : llvm::enumerate(operands)) {
-    TC_TRY_LET(layout, layoutAttributes(builder, operand, operandName(index)));
+  for (const TensorType &operand : operands) {
     types.push_back(toTensorType(builder, operand));
-    layouts.push_back(layout);
+    layouts.push_back(layoutAttributes(builder, operand));
   }
-  TC_TRY_LET(outputLayout, layoutAttributes(builder, output, "the output"));
-
   auto function = func::FuncOp::create(
       builder, "main",
       builder.getFunctionType(types, toTensorType(builder, output)));
   function.setAllArgAttrs(layouts);
-  function.setResultAttrs(0, outputLayout);
+  function.setResultAttrs(0, layoutAttributes(builder, output));
   builder.setInsertionPointToStart(function.addEntryBlock());
   return function;
 }
@@ -181,7 +149,7 @@ frontend::buildEinsum(mlir::MLIRContext &context, const Expression &expression,
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(builder.getLoc());
   builder.setInsertionPointToStart(module->getBody());
-  TC_TRY_LET(function, createMain(builder, operands, result));
+  func::FuncOp function = createMain(builder, operands, result);
   mlir::Value einsum = tc::EinsumOp::create(
       builder, toTensorType(builder, result),
       network.spell(network.inputs, network.output), function.getArguments(),

@@ -1,4 +1,8 @@
 //===- EinsumProgram.h - From a call of einsum to a program -----*- C++ -*-===//
+//
+// Operands must have passed runtime::validate, and an output validateOutput.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TENSORC_LIB_FRONTEND_EINSUMPROGRAM_H
 #define TENSORC_LIB_FRONTEND_EINSUMPROGRAM_H
