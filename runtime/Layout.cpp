@@ -85,7 +85,7 @@ Status runtime::validate(const TensorType &type, std::string_view name) {
   if (!std::has_single_bit(type.alignment))
     return invalidArgument(name, " has an alignment of ", type.alignment,
                            " bytes, which is not a power of two");
-  if (type.alignment < elementAlignment(type.dtype))
+  if (type.alignment < elementAlignment(type.dtype) && !isEmpty(type.shape))
     return invalidArgument(name, " is aligned to ", type.alignment,
                            " bytes, but ", toString(type.dtype), " needs ",
                            elementAlignment(type.dtype));

@@ -1,0 +1,5 @@
+tensorc_library(TensorcJit MLIR USES
+  TensorcFrontend TensorcPipeline TensorcTarget TensorcSchedule TensorcRuntime)
+
+tensorc_shared_library(tensorc TensorcJit TensorcRuntime)
+target_link_libraries(tensorc PRIVATE TensorcMlirStatic)

@@ -89,7 +89,7 @@ static CUresult copy(const char *name, auto to, auto from, size_t bytes) {
   });
 }
 
-CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned) { return give(&fakeDriver().initialized, true); }
 CUresult cuGetErrorName(CUresult error, const char **name) {
   return give(name, error == CUDA_ERROR_OUT_OF_MEMORY
                         ? "CUDA_ERROR_OUT_OF_MEMORY"

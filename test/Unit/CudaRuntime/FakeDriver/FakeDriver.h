@@ -38,6 +38,7 @@ struct FakeDriver {
   /// Off, nothing is recorded that takes memory.
   bool recording = true;
 
+  bool initialized = false;
   std::map<std::string, int, std::less<>> calls;
   std::vector<FakeLaunch> launches;
   std::string lastImage;

@@ -1,0 +1,1 @@
+tensorc_unit_test(JitTests USES TensorcJit TensorcMlirShared FakeCudaDriver)
