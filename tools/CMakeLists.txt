@@ -1,2 +1,3 @@
+add_subdirectory(Reference)
 add_subdirectory(tensorc)
 add_subdirectory(tensorc-opt)

@@ -1,0 +1,215 @@
+//===- ScheduleTest.cpp - Each GPU schedule, forced -----------------------===//
+
+#include "test/EndToEnd/Layouts.h"
+
+#include <map>
+
+using namespace tensorc;
+using namespace tensorc::reference;
+using namespace tensorc::test;
+
+namespace {
+/// Builds an einsum from groups of modes, each mode a letter.
+class Modes {
+public:
+  explicit Modes(Dice &dice) : dice(dice), aligned(dice.percent(50)) {}
+
+  /// Up to `most` new modes, whose extents multiply to about `low` to `high`.
+  /// They are multiples of 8, where there is room, in half of all problems.
+  std::string add(int most, int64_t low, int64_t high) {
+    std::string group;
+    int64_t room = dice.between(low, high);
+    for (int left = dice.between(1, most); left > 1 && room >= 16; --left) {
+      int64_t extent = aligned && room >= 64
+                           ? 8
+                           : dice.between(2, std::min<int64_t>(room / 8, 9));
+      group += add(extent);
+      room /= extent;
+    }
+    return group + add(aligned && room >= 8 ? room / 8 * 8 : room);
+  }
+
+  char add(int64_t extent) {
+    char label = 'a' + extents.size();
+    extents[label] = extent;
+    return label;
+  }
+
+  std::string maybe(int chance, int64_t high) {
+    return dice.percent(chance) ? add(1, 2, high) : "";
+  }
+
+  /// The einsum of these terms, of which the last is the output.
+  Case build(const std::vector<std::string> &terms, DType dtype,
+             const Oddities &oddities) {
+    Case problem;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      problem.expression += (i == 0                  ? ""
+                             : i + 1 == terms.size() ? "->"
+                                                     : ",") +
+                            terms[i];
+      Shape shape;
+      for (char label : terms[i])
+        shape.push_back(extents[label]);
+      problem.operands.push_back(randomLayout(
+          dice, dtype, shape, dice.percent(35) ? oddities : Oddities()));
+    }
+    problem.output = problem.operands.back();
+    problem.operands.pop_back();
+    problem.values = randomValues(dice, dtype);
+    return problem;
+  }
+
+private:
+  Dice &dice;
+  bool aligned;
+  std::map<char, int64_t> extents;
+};
+
+class Schedule : public TargetTest {
+protected:
+  /// Checks problems with a kind forced, at its best rank and at others.
+  void force(const std::string &kind, int count,
+             const std::function<Case(Dice &)> &generate) {
+    checkRandom(GetParam(), count, [&](Dice &dice) {
+      Case problem = generate(dice);
+      problem.expectedSchedule = problem.options.compile.schedule = kind;
+      if (dice.percent(50))
+        problem.options.compile.schedule +=
+            ":" + std::to_string(dice.pick({1, 2, 3, 5, 11}));
+      return problem;
+    });
+  }
+};
+
+using LongReduction = TargetTest;
+} // namespace
+
+constexpr Oddities kUnitStride = {.offset = 50, .padded = 40};
+constexpr Oddities kAnyStride = {
+    .offset = 50, .padded = 30, .stepped = 10, .reversed = 15};
+
+/// A copy or a product, whose second operand may lack some modes.
+static Case pointwise(Dice &dice, bool transposed) {
+  Modes modes(dice);
+  std::string outer = modes.maybe(50, 5);
+  std::string rows = modes.add(2, 8, 130), columns = modes.add(2, 8, 130);
+  std::string output = outer + rows + columns;
+  std::string input = output;
+  while (transposed && input.back() == output.back())
+    input = dice.shuffled(input);
+  std::vector<std::string> terms = {input, output};
+  if (dice.percent(50))
+    terms.insert(terms.begin() + dice.between(0, 1),
+                 dice.pick({output, input, rows, columns, outer}));
+  return modes.build(terms, dice.pick(kDTypes),
+                     transposed ? kUnitStride : kAnyStride);
+}
+
+/// A sum, a batch of dot products, or a product of a matrix and a vector.
+static Case sumOf(Dice &dice, Modes &modes, const std::string &kept,
+                  const std::string &summed, DType dtype) {
+  std::vector<std::string> terms = {dice.shuffled(kept + summed)};
+  if (dice.percent(65))
+    terms.push_back(dice.pick(
+        {terms[0], dice.shuffled(summed), dice.shuffled(kept + summed)}));
+  terms.push_back(dice.shuffled(kept));
+  return modes.build(terms, dtype, kAnyStride);
+}
+
+static Case reduction(Dice &dice) {
+  Modes modes(dice);
+  std::string kept = dice.percent(90) ? modes.add(3, 2, 300) : "";
+  std::string summed = modes.add(3, 2, dice.pick({8, 70, 700}));
+  return sumOf(dice, modes, kept, summed, dice.pick(kDTypes));
+}
+
+static Case product(Dice &dice, DType dtype) {
+  Modes modes(dice);
+  std::string batch = modes.maybe(35, 3);
+  std::string m = modes.add(3, 8, dice.pick({40, 200}));
+  std::string n = modes.add(3, 8, dice.pick({40, 150}));
+  std::string k = modes.add(2, 8, dice.pick({40, 150}));
+  return modes.build({dice.shuffled(batch + m + k),
+                      dice.shuffled(batch + k + n),
+                      dice.shuffled(batch + m + n)},
+                     dtype, kAnyStride);
+}
+
+static auto productOf(const std::vector<DType> &dtypes) {
+  return [=](Dice &dice) { return product(dice, dice.pick(dtypes)); };
+}
+
+TEST_P(Schedule, Flat) {
+  force("flat", 30,
+        [](Dice &dice) { return pointwise(dice, dice.percent(20)); });
+}
+
+TEST_P(Schedule, Transpose) {
+  force("transpose", 30,
+        [](Dice &dice) { return pointwise(dice, /*transposed=*/true); });
+}
+
+TEST_P(Schedule, Row) { force("row", 40, reduction); }
+
+TEST_P(Schedule, Column) { force("column", 40, reduction); }
+
+TEST_P(Schedule, MmaHalf) {
+  force("mma", 30, productOf({DType::F16, DType::BF16}));
+}
+
+TEST_P(Schedule, MmaReal) {
+  force("mma", 30, productOf({DType::F32, DType::F64}));
+}
+
+TEST_P(Schedule, MmaComplex) {
+  force("mma", 10, productOf({DType::C64, DType::C128}));
+}
+
+TEST_P(Schedule, MmaConvertsOperandsAndResult) {
+  force("mma", 12, [](Dice &dice) {
+    Case problem = product(
+        dice, dice.pick({DType::F16, DType::BF16, DType::F32, DType::F64}));
+    problem.operands[dice.between(0, 1)].type.dtype =
+        dice.pick({DType::Bool, DType::I8, DType::U8, DType::F16, DType::F32});
+    problem.output.type.dtype =
+        dice.pick({DType::BF16, DType::F32, DType::F64});
+    return problem;
+  });
+}
+
+TEST_P(Schedule, Fma) {
+  force("fma", 30, productOf({kDTypes.begin(), kDTypes.end()}));
+}
+
+TC_INSTANTIATE_ON(Schedule, Target::Sim, Target::Cuda);
+
+/// Types that hold a sum of some hundred thousand small products.
+constexpr std::array kLongSumTypes = {DType::I8,   DType::I32, DType::U64,
+                                      DType::BF16, DType::F32, DType::F64,
+                                      DType::C64};
+
+static int64_t longExtent(Dice &dice) {
+  return dice.pick({20011, 32768, 50000, 65537, 100003});
+}
+
+TEST_P(LongReduction, FewSums) {
+  checkRandom(GetParam(), 20, [](Dice &dice) {
+    Modes modes(dice);
+    std::string kept = modes.maybe(60, 5), summed = modes.maybe(30, 3);
+    summed += modes.add(longExtent(dice));
+    return sumOf(dice, modes, kept, summed, dice.pick(kLongSumTypes));
+  });
+}
+
+TEST_P(LongReduction, SmallDeepProduct) {
+  checkRandom(GetParam(), 8, [](Dice &dice) {
+    Modes modes(dice);
+    std::string m = modes.add(1, 8, 17), n = modes.add(1, 8, 17);
+    char k = modes.add(dice.pick({8192, 10000, 10007}));
+    return modes.build({dice.shuffled(m + k), dice.shuffled(n + k), m + n},
+                       dice.pick(kLongSumTypes), kUnitStride);
+  });
+}
+
+TC_INSTANTIATE_ON(LongReduction, Target::Cpu, Target::Sim, Target::Cuda);

@@ -1,0 +1,1 @@
+tensorc_library(TensorcReference USES tensorc Threads::Threads)

@@ -1,0 +1,21 @@
+//===- BenchCase.h - A file of einsums to time ------------------*- C++ -*-===//
+
+#ifndef TENSORC_TOOLS_TENSORC_BENCHCASE_H
+#define TENSORC_TOOLS_TENSORC_BENCHCASE_H
+
+#include "tensorc/Tensor.h"
+
+namespace tensorc::cli {
+
+struct BenchCase {
+  std::string name;
+  std::string expression;
+  std::vector<TensorType> operands;
+};
+
+/// Reads one JSON object a line, with the keys name, expr, sizes and dtype.
+Result<std::vector<BenchCase>> readCases(const std::string &path);
+
+} // namespace tensorc::cli
+
+#endif // TENSORC_TOOLS_TENSORC_BENCHCASE_H

@@ -1,0 +1,111 @@
+//===- Execute.cpp - The einsum and run subcommands -----------------------===//
+
+#include "runtime/Errors.h"
+#include "tools/tensorc/Commands.h"
+#include "tools/tensorc/Inputs.h"
+#include "tools/tensorc/Memory.h"
+#include "tools/tensorc/Outputs.h"
+#include "tools/tensorc/Progress.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace tensorc;
+using namespace tensorc::cli;
+using reference::Array;
+
+static Status checkSignature(const Plan &plan,
+                             std::span<const Operand> operands,
+                             size_t outputs) {
+  if (operands.size() != plan.inputs().size())
+    return invalidArgument("the program takes ", plan.inputs().size(),
+                           " operand(s), but got ", operands.size());
+  for (auto [i, operand, wanted] : llvm::enumerate(operands, plan.inputs())) {
+    TensorType given{operand.type().dtype, operand.type().shape};
+    if (given.dtype != wanted.dtype || given.shape != wanted.shape)
+      return invalidArgument("operand ", i, " must be ",
+                             toString(TensorType{wanted.dtype, wanted.shape}),
+                             ", but ", operand.name(), " is ", toString(given));
+  }
+  if (outputs != 0 && outputs != plan.outputs().size())
+    return invalidArgument("expected one -o for each of ",
+                           plan.outputs().size(), " result(s), but got ",
+                           outputs);
+  return {};
+}
+
+static std::vector<TensorView> viewsOf(std::span<const Array> arrays) {
+  std::vector<TensorView> views;
+  for (const Array &array : arrays)
+    views.push_back(array.view());
+  return views;
+}
+
+/// Runs a plan; its results have the layouts that it gives them.
+static Result<std::vector<Array>> compute(const Plan &plan,
+                                          std::span<const Operand> operands,
+                                          Progress &progress) {
+  TC_TRY(
+      checkMemory(hostBytes(plan), "the operands, intermediates and results"));
+  TC_TRY(plan.load());
+  std::vector<Array> inputs, results;
+  for (auto [i, operand, layout] : llvm::enumerate(operands, plan.inputs())) {
+    progress.show("reading " + operand.name());
+    TC_TRY_LET(input, operand.read(layout, /*seed=*/i));
+    inputs.push_back(std::move(input));
+  }
+  for (const TensorType &layout : plan.outputs()) {
+    TC_TRY_LET(result, Array::allocate(layout));
+    results.push_back(std::move(result));
+  }
+  progress.show("computing");
+  TC_TRY(plan.run(viewsOf(inputs), viewsOf(results)));
+  return results;
+}
+
+static Status execute(const Plan &plan, std::span<const Operand> operands,
+                      const std::vector<std::string> &outputs,
+                      Progress &progress) {
+  TC_TRY(checkSignature(plan, operands, outputs.size()));
+  OutputFiles files;
+  for (const std::string &path : outputs)
+    TC_TRY(files.add(path));
+  TC_TRY_LET(results, compute(plan, operands, progress));
+
+  progress.show("writing");
+  for (Array &result : results) {
+    TensorType rowMajor{result.view().dtype, result.view().shape};
+    if (reference::stridesOf(result.view()) == reference::stridesOf(rowMajor))
+      continue;
+    TC_TRY_LET(copy, copyTo(rowMajor, result.view()));
+    result = std::move(copy);
+  }
+  if (!outputs.empty())
+    return files.commit(viewsOf(results));
+  progress.hide();
+  for (const Array &result : results)
+    printCompactly(llvm::outs(), result.view());
+  return {};
+}
+
+Status cli::runEinsum(const EinsumRequest &request,
+                      const std::vector<std::string> &outputs) {
+  Progress progress;
+  progress.show("reading");
+  TC_TRY_LET(operands, Operand::open(request.operands));
+  progress.show("compiling");
+  TC_TRY_LET(plan, prepareEinsum(request.expression, typesOf(operands),
+                                 std::nullopt, request.options));
+  return execute(plan, operands, outputs, progress);
+}
+
+Status cli::runProgram(const std::string &path, const std::string &entry,
+                       const std::vector<std::string> &operands,
+                       const std::vector<std::string> &outputs,
+                       const CompileOptions &options) {
+  TC_TRY_LET(text, readText(path));
+  TC_TRY_LET(opened, Operand::open(operands));
+  Progress progress;
+  progress.show("compiling");
+  TC_TRY_LET(plan, compile(text, entry, options, path));
+  return execute(plan, opened, outputs, progress);
+}
