@@ -2,6 +2,8 @@
 
 #include "lib/Pipeline/Pipeline.h"
 
+#include "dialects/Plan/Buffers.h"
+#include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Schedule/DeviceInfo.h"
 #include "lib/Target/Backend.h"
@@ -18,36 +20,58 @@ using namespace mlir;
 using namespace tensorc;
 
 void tensorc::buildPipeline(OpPassManager &passes,
-                            const CompileOptions &options) {
+                            const CompileOptions &options, Stage stage) {
   // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
   bool forGpu = options.target != Target::Cpu;
   std::string arch = forGpu ? options.arch : "";
 
-  // Whole tensors. The order comes first, while an einsum is still one op.
-  passes.addPass(createOrderContractions());
-  passes.addPass(createTcToLinalg());
-
-  // Nests on buffers, a kernel each. Whatever judges a nest by its shape must
-  // see it simplified.
-  passes.addPass(createFormNests());
-  passes.addPass(createSimplifyModes());
-  // Tensor cores multiply reals. This changes extents, so it precedes the
-  // split.
-  if (forGpu)
-    passes.addPass(createLowerComplex());
-  passes.addPass(createSplitReductions({arch}));
-  // Partial sums are the last intermediates to appear.
-  passes.addPass(createPlanBuffers());
-
-  // Kernels. A schedule is data: it can be read or replaced before emission.
-  if (forGpu) {
-    passes.addPass(createScheduleNests({arch, options.schedule}));
-    passes.addPass(createEmitGpu({arch}));
-  } else {
-    passes.addPass(createEmitCpu());
+  if (stage <= Stage::Tensors) {
+    // The order comes first, while an einsum is still one op.
+    passes.addPass(createOrderContractions());
+    passes.addPass(createTcToLinalg());
+    // From here on, one nest on buffers is one kernel.
+    passes.addPass(createFormNests());
   }
+
+  if (stage <= Stage::Nests) {
+    // Whatever judges a nest by its shape must see it simplified.
+    passes.addPass(createSimplifyModes());
+    // Tensor cores multiply reals. The split must see the extents this gives.
+    if (forGpu)
+      passes.addPass(createLowerComplex());
+    passes.addPass(createSplitReductions({arch}));
+    // Partial sums are the last intermediates to appear.
+    passes.addPass(createPlanBuffers());
+  }
+
+  if (stage <= Stage::PlannedNests) {
+    // A schedule is data, which can be read or replaced before emission.
+    if (forGpu) {
+      passes.addPass(createScheduleNests({arch, options.schedule}));
+      passes.addPass(createEmitGpu({arch}));
+    } else {
+      passes.addPass(createEmitCpu());
+    }
+  }
+
   // LLVM removes redundancy more cheaply than a canonicaliser here would.
   passes.addPass(createConvertKernelsToLlvm());
+}
+
+Stage tensorc::findStage(ModuleOp module) {
+  if (target::findKernels(module))
+    return Stage::Kernels;
+  Stage stage = Stage::Tensors;
+  module.walk([&](Operation *op) {
+    auto nest = dyn_cast<plan::NestOp>(op);
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (op->hasAttr(plan::kOffsetAttr) || (nest && nest.getSchedule()))
+      stage = Stage::PlannedNests;
+    else if (function && llvm::any_of(function.getArgumentTypes(),
+                                      llvm::IsaPred<MemRefType>))
+      stage = std::max(stage, Stage::Nests);
+  });
+  return stage;
 }
 
 Result<runtime::CompiledModule>

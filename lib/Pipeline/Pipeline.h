@@ -22,10 +22,15 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// tools that parse pass names need this.
 void registerPasses();
 
-/// Appends every pass from the tc dialect down to the llvm and nvvm dialects.
-/// A pass leaves alone what is already past it, so the input may be lowered
-/// part of the way. `options` names a target, and for a GPU an architecture.
-void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options);
+/// How far a module has been lowered.
+enum class Stage { Tensors, Nests, PlannedNests, Kernels };
+
+Stage findStage(mlir::ModuleOp module);
+
+/// Appends the passes that take a module from `stage` down to the llvm and nvvm
+/// dialects. `options` names a target, and for a GPU an architecture.
+void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options,
+                   Stage stage = Stage::Tensors);
 
 /// Lowers `module`, which must have been verified, in place, and generates
 /// code for it. Each public function becomes an entry. Diagnostics become the

@@ -17,6 +17,7 @@
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -61,7 +62,6 @@ static void addGpuPatterns(LLVMTypeConverter &types,
 static void addCommonPatterns(const LLVMTypeConverter &types,
                               RewritePatternSet &patterns) {
   populateSCFToControlFlowConversionPatterns(patterns);
-  populateComplexToStandardConversionPatterns(patterns);
   populateComplexToLLVMConversionPatterns(types, patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(types, patterns);
@@ -70,6 +70,27 @@ static void addCommonPatterns(const LLVMTypeConverter &types,
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
   populateFuncToLLVMConversionPatterns(types, patterns);
   ub::populateUBToLLVMConversionPatterns(types, patterns);
+}
+
+/// Rewrites the complex ops that have no direct lowering into real arithmetic.
+/// Those patterns cannot share a conversion with ones that change types.
+static LogicalResult expandComplexOps(Operation *kernels) {
+  ConversionTarget legal(*kernels->getContext());
+  legal.addLegalDialect<arith::ArithDialect, math::MathDialect>();
+  legal.addLegalOp<complex::AddOp, complex::ConstantOp, complex::CreateOp,
+                   complex::ImOp, complex::MulOp, complex::ReOp,
+                   complex::SubOp>();
+  SmallVector<Operation *> ops;
+  kernels->walk([&](Operation *op) {
+    if (isa_and_present<complex::ComplexDialect>(op->getDialect()) &&
+        !legal.isLegal(op))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return success();
+  RewritePatternSet patterns(kernels->getContext());
+  populateComplexToStandardConversionPatterns(patterns);
+  return applyFullConversion(ops, legal, std::move(patterns));
 }
 
 /// An nvvm op that LLVM has no intrinsic for becomes inline assembly.
@@ -85,6 +106,8 @@ struct ConvertKernelsToLlvm
     Operation *kernels = target::findKernels(getOperation());
     if (!kernels)
       return;
+    if (failed(expandComplexOps(kernels)))
+      return signalPassFailure();
 
     LLVMTypeConverter types(&getContext());
     RewritePatternSet patterns(&getContext());

@@ -72,15 +72,27 @@ static Result<std::string> generate(ModuleOp module, const Flags &flags) {
 }
 
 namespace {
-/// Ends the pipeline, since MLIR's driver lends the module to passes alone.
-struct GenerateCode : PassWrapper<GenerateCode, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GenerateCode)
+/// Follows the named passes: runs what is left of the pipeline, which is known
+/// only then, and generates code.
+struct Compile : PassWrapper<Compile, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Compile)
 
-  GenerateCode(const Flags &flags, std::string &output)
+  Compile(const Flags &flags, std::string &output)
       : flags(flags), output(output) {}
 
-  StringRef getName() const override { return "GenerateCode"; }
+  StringRef getName() const override { return "Compile"; }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    pipelineFrom(Stage::Tensors).getDependentDialects(registry);
+  }
+  OpPassManager pipelineFrom(Stage stage) const {
+    OpPassManager passes(ModuleOp::getOperationName());
+    buildPipeline(passes, flags.compileOptions(), stage);
+    return passes;
+  }
   void runOnOperation() override {
+    OpPassManager rest = pipelineFrom(findStage(getOperation()));
+    if (failed(runPipeline(rest, getOperation())))
+      return signalPassFailure();
     Result<std::string> code = generate(getOperation(), flags);
     if (report(code.status()))
       return signalPassFailure();
@@ -92,7 +104,7 @@ struct GenerateCode : PassWrapper<GenerateCode, OperationPass<ModuleOp>> {
 };
 } // namespace
 
-/// Runs the named passes, and for any format but MLIR then the whole pipeline.
+/// Runs the named passes, and for any format but MLIR then the pipeline.
 static LogicalResult process(std::unique_ptr<llvm::MemoryBuffer> input,
                              DialectRegistry &registry, const Flags &flags,
                              std::string &output) {
@@ -106,8 +118,7 @@ static LogicalResult process(std::unique_ptr<llvm::MemoryBuffer> input,
   whole.setPassPipelineSetupFn([&](PassManager &passes) {
     if (failed(named.setupPassPipeline(passes)))
       return failure();
-    buildPipeline(passes, flags.compileOptions());
-    passes.addPass(std::make_unique<GenerateCode>(flags, output));
+    passes.addPass(std::make_unique<Compile>(flags, output));
     return success();
   });
   return MlirOptMain(llvm::nulls(), std::move(input), registry, whole);
