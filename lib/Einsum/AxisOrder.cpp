@@ -11,8 +11,8 @@
 using namespace tensorc;
 using namespace tensorc::notation;
 
-/// This many f16 elements fill a 32-byte sector of GPU memory.
-static constexpr double kLongRun = 16;
+/// This many f16 elements fill a 16-byte vector.
+static constexpr double kLongRun = 8;
 
 namespace {
 /// A mode's part in a step, as in the product "bmk,bkn->bmn". The kept modes of
@@ -59,15 +59,26 @@ static Modes memoryOrder(const Network &network, const Modes &axes,
 
 /// Rule 1. `neighbours` are memory orders, as is the result.
 static Modes followNeighbours(const Network &network, const Modes &modes,
-                              std::vector<Modes> neighbours) {
-  llvm::stable_sort(neighbours, [&](const Modes &a, const Modes &b) {
-    return network.sizeOf(a) > network.sizeOf(b);
+                              llvm::ArrayRef<Modes> neighbours) {
+  struct Overlap {
+    Modes modes;
+    std::pair<double, double> weight;
+  };
+  llvm::SmallVector<Overlap, 5> overlaps;
+  for (const Modes &neighbour : neighbours) {
+    Modes common = neighbour;
+    llvm::erase_if(common,
+                   [&](Mode mode) { return !llvm::is_contained(modes, mode); });
+    overlaps.push_back(
+        {common, {network.sizeOf(common), network.sizeOf(neighbour)}});
+  }
+  llvm::stable_sort(overlaps, [](const Overlap &a, const Overlap &b) {
+    return a.weight > b.weight;
   });
+
   llvm::SetVector<Mode, Modes> order;
-  for (const Modes &neighbour : neighbours)
-    for (Mode mode : neighbour)
-      if (llvm::is_contained(modes, mode))
-        order.insert(mode);
+  for (const Overlap &overlap : overlaps)
+    order.insert_range(overlap.modes);
   order.insert_range(llvm::reverse(modes));
   return order.takeVector();
 }
@@ -93,15 +104,16 @@ static void leadWithLongRun(const Network &network,
 
 /// The axes of the intermediate that `writer` gives to `reader`.
 static Modes layOut(const Network &network, const Step &writer,
-                    const Step &reader, std::vector<Modes> neighbours) {
-  Modes order = followNeighbours(network, writer.output, std::move(neighbours));
+                    const Step &reader, llvm::ArrayRef<Modes> neighbours) {
+  Modes order = followNeighbours(network, writer.output, neighbours);
   Mode *batch = order.end();
   for (const Step *step : {&writer, &reader})
     if (isMatrixProduct(network, *step))
       batch = std::stable_partition(order.begin(), batch, [&](Mode mode) {
         return roleOf(mode, *step) != Role::Batch;
       });
-  leadWithLongRun(network, {order.begin(), batch}, writer, reader);
+  if (isMatrixProduct(network, writer) || isMatrixProduct(network, reader))
+    leadWithLongRun(network, {order.begin(), batch}, writer, reader);
   std::reverse(order.begin(), order.end());
   return order;
 }
@@ -142,7 +154,7 @@ void notation::chooseAxisOrders(const Network &network, const Layouts &layouts,
       neighbours.push_back(orders[operand]);
     neighbours.push_back(orders[inputs + readerOf[tensor]]);
 
-    writer.output = layOut(network, writer, reader, std::move(neighbours));
+    writer.output = layOut(network, writer, reader, neighbours);
     reader.inputs[reader.operands[0] == tensor ? 0 : 1] = writer.output;
     orders[tensor] = memoryOrder(network, writer.output);
   }

@@ -6,10 +6,11 @@
 // neighbours are the other tensors of the two kernels that write and read it.
 // From its innermost axis outwards:
 //
-//  1. It has the modes of its largest neighbour, in that neighbour's order;
-//     then the remaining modes of the next largest, and so on.
+//  1. It has the modes of the neighbour that spans most of it (the larger of
+//     two that tie), in that neighbour's order; then those of the next.
 //  2. Batch modes of a matrix product come after all others.
-//  3. If the first run of modes that can merge is short, a long run goes first.
+//  3. For a matrix product, if the first run of modes that can merge is short,
+//     a long run takes its place.
 //
 // In "pi,ijkl,qj->pqkl" with a large second operand, the intermediate is
 // "pjkl": j, k and l are one mode to the first kernel, and k and l are one to

@@ -56,7 +56,7 @@ TEST(Steps, TheSecondOperandGivesTheInnermostMode) {
               ElementsAre("jk,ij->ki"));
 }
 
-TEST(Steps, AnIntermediateFollowsItsLargestNeighbour) {
+TEST(Steps, AnIntermediateFollowsItsNeighbours) {
   Shapes shapes = {{20, 30}, {30, 30, 30, 30}, {20, 30}};
   EXPECT_THAT(spellSteps("pi,ijkl,qj->pqkl", shapes),
               ElementsAre("pi,ijkl->pjkl", "qj,pjkl->pqkl"));
@@ -77,9 +77,16 @@ TEST(Steps, APointwiseProductKeepsItsOperandsOrder) {
             "b,ib->ib");
 }
 
+TEST(Steps, APointwiseReaderNeedsNoTransposition) {
+  EXPECT_THAT(spellSteps("ej,ij,e->ei", {{1000, 40}, {20, 40}, {1000}}),
+              ElementsAre("ej,ij->ei", "e,ei->ei"));
+  EXPECT_EQ(spellSteps("nb,nc,na->nabc", Shapes(3, {1000, 3}))[0],
+            "nb,nc->nbc");
+}
+
 TEST(Steps, ALongRunReplacesAShortInnermostOne) {
   EXPECT_EQ(spellSteps("kei,kp,i->ep", {{8, 1000, 3}, {8, 4}, {3}})[0],
-            "kp,kei->pie");
+            "kp,kei->ipe");
 }
 
 TEST(Steps, AnIntermediateMayBeTooLarge) {
