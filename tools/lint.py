@@ -19,8 +19,8 @@ CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 # Holds an empty file for each input that clang-tidy has passed.
 PASSED = CACHE_HOME / "tensorc-lint"
 OUR_FOLDERS = "dialects|examples|include|lib|python|runtime|test|tools"
-# clang-tidy must read the headers themselves.
-PRECOMPILED = re.compile(r" -Xclang -include(-pch)? -Xclang (\"[^\"]*\"|\S+)")
+# Without this flag, a precompiled header is read as text, and so can be hashed.
+PRECOMPILED = re.compile(r" -Xclang -include-pch -Xclang (\"[^\"]*\"|\S+)")
 
 
 def output_of(*command: str | Path) -> str:
