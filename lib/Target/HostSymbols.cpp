@@ -39,8 +39,7 @@ static Packed16 narrowFloatToBf16(float value) {
   return std::bit_cast<Packed16>((bits + 0x7fff + odd) >> 16);
 }
 
-template <typename To>
-static To widenF16(Packed16 value) {
+static float widenF16(Packed16 value) {
   llvm::APInt bits(16, std::bit_cast<uint32_t>(value) & 0xffff);
   return APFloat(APFloat::IEEEhalf(), bits).convertToFloat();
 }
@@ -53,8 +52,7 @@ static void *addressOf(Function *function) {
 void *tensorc::target::findHostFunction(std::string_view name) {
   void *conversion =
       llvm::StringSwitch<void *>(name)
-          .Case("__extendhfsf2", addressOf(widenF16<float>))
-          .Case("__extendhfdf2", addressOf(widenF16<double>))
+          .Case("__extendhfsf2", addressOf(widenF16))
           .Case("__truncsfhf2", addressOf(narrow<float, APFloat::IEEEhalf>))
           .Case("__truncdfhf2", addressOf(narrow<double, APFloat::IEEEhalf>))
           .Case("__truncsfbf2", addressOf(narrowFloatToBf16))
