@@ -1,0 +1,1 @@
+tensorc_library(TensorcSchedule USES TensorcMlirHeaders TensorcRuntime)

@@ -54,7 +54,37 @@ struct Problem {
   bool isPointwise() const { return accumulatorBytes == 0; }
   bool isReduced(unsigned mode) const { return mode >= parallelModes; }
   unsigned modes() const { return extents.size(); }
+
+  ModeOrder parallel() const;
+  ModeOrder reduced() const;
+  /// The factors, extras and outputs.
+  llvm::SmallVector<const Operand *> operands() const;
+  /// The bytes of `operand` that the kernel touches.
+  double footprint(const Operand &operand) const;
+  /// The operand with the greatest footprint; an output wins a tie.
+  const Operand &largest() const;
+  const Operand &largestFactor() const;
+  /// The most elements along `mode`, a power of two that divides `count`, that
+  /// one aligned access of at most 16 bytes to `operand` can move.
+  int64_t accessWidth(const Operand &operand, unsigned mode,
+                      int64_t count) const;
 };
+
+/// The widest load or store of one thread.
+inline constexpr int64_t kVectorBytes = 16;
+inline constexpr int64_t kWarpSize = 32;
+
+/// "128x64 sum 32".
+std::string toString(const Problem &problem);
+
+/// The product of `sizes` over `modes`.
+int64_t volume(const PerMode &sizes, llvm::ArrayRef<unsigned> modes);
+
+/// `modes` by growing stride in `operand`, with those it broadcasts last.
+ModeOrder memoryOrder(const Operand &operand, ModeOrder modes);
+
+inline int64_t ceilDiv(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+inline int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }
 
 } // namespace tensorc::schedule
 

@@ -1,0 +1,46 @@
+//===- Accumulator.h - A warp's running matrix product ----------*- C++ -*-===//
+
+#ifndef TENSORC_LIB_CODEGEN_KIT_ACCUMULATOR_H
+#define TENSORC_LIB_CODEGEN_KIT_ACCUMULATOR_H
+
+#include "lib/Codegen/Kit/Fragment.h"
+
+namespace tensorc::codegen {
+
+/// This thread's part of C[batch, m, n], in the layout that mma.sync gives.
+/// Each method adds the product of fragments A[batch, m, k] and B[batch, n, k].
+class Accumulator {
+public:
+  Accumulator(KernelBuilder &builder, const schedule::FragmentLayout &layout,
+              Values sums)
+      : builder(builder), layout(layout), sums(std::move(sums)) {}
+
+  mlir::Value &at(Slot slot);
+  const Values &values() const { return sums; }
+
+  /// `half` is f16 or bf16; the sums are f32.
+  void addHalfProduct(Fragment &a, Fragment &b, mlir::Type half);
+  /// The sums are f64, and so are the fragments once widened. One instruction
+  /// takes `rows` rows: 8 or 16.
+  void addDoubleProduct(Fragment &a, Fragment &b, int64_t rows);
+  /// Without tensor cores: `multiplyAdd` gets a sum and an element of each.
+  void addScalarProduct(
+      Fragment &a, Fragment &b,
+      llvm::function_ref<mlir::Value(mlir::Value, mlir::Value, mlir::Value)>
+          multiplyAdd);
+
+private:
+  /// Visits the first slot of each piece of `rows` by `columns` of our slots.
+  void forEachPiece(int64_t rows, int64_t columns,
+                    llvm::function_ref<void(Slot)> visit);
+  void mma(const llvm::Twine &intrinsic, Values operands, Slot first,
+           int64_t rows);
+
+  KernelBuilder &builder;
+  const schedule::FragmentLayout &layout;
+  Values sums;
+};
+
+} // namespace tensorc::codegen
+
+#endif // TENSORC_LIB_CODEGEN_KIT_ACCUMULATOR_H

@@ -1,0 +1,1 @@
+tensorc_library(TensorcKit MLIR USES TensorcSchedule)

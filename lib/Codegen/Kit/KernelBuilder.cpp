@@ -1,0 +1,180 @@
+//===- KernelBuilder.cpp - Integers and control flow of kernels -----------===//
+
+#include "lib/Codegen/Kit/KernelBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace tensorc::codegen;
+
+Index::Index(KernelBuilder &builder, Value value)
+    : builder(&builder), type(value.getType()), varying(value) {}
+
+Index::Index(KernelBuilder &builder, Type type, int64_t constant)
+    : builder(&builder), type(type), constant(constant) {}
+
+template <typename Op>
+Index Index::apply(int64_t operand) const {
+  return {*builder,
+          builder->binary<Op>(value(), builder->constant(type, operand))};
+}
+
+Index Index::operator+(const Index &other) const {
+  Index sum = *this + other.constant;
+  if (!varying)
+    sum.varying = other.varying;
+  else if (other.varying)
+    sum.varying = builder->binary<arith::AddIOp>(varying, other.varying);
+  return sum;
+}
+
+Index Index::operator+(int64_t other) const {
+  Index sum = *this;
+  sum.constant += other;
+  return sum;
+}
+
+Index Index::operator*(int64_t factor) const {
+  if (!varying || factor == 0)
+    return {*builder, type, constant * factor};
+  if (factor == 1)
+    return *this;
+  return Index(*builder, varying).apply<arith::MulIOp>(factor) +
+         constant * factor;
+}
+
+Index Index::operator/(int64_t divisor) const {
+  if (!varying)
+    return {*builder, type, constant / divisor};
+  return divisor == 1 ? *this : apply<arith::DivUIOp>(divisor);
+}
+
+Index Index::operator%(int64_t divisor) const {
+  if (!varying || divisor == 1)
+    return {*builder, type, constant % divisor};
+  return apply<arith::RemUIOp>(divisor);
+}
+
+Index Index::min(int64_t limit) const {
+  if (!varying)
+    return {*builder, type, std::min(constant, limit)};
+  return apply<arith::MinUIOp>(limit);
+}
+
+Index Index::widenedTo(Type wider) const {
+  if (!varying)
+    return {*builder, wider, constant};
+  return Index(*builder, builder->convert<arith::ExtSIOp>(wider, varying)) +
+         constant;
+}
+
+Value Index::operator<(int64_t limit) const {
+  if (!varying)
+    return constant < limit ? Value() : builder->zero(builder->getI1Type());
+  Value bound = builder->constant(type, limit - constant);
+  return builder->reuse<arith::CmpIOp>({}, varying, bound, [&] {
+    return arith::CmpIOp::create(*builder, arith::CmpIPredicate::slt, varying,
+                                 bound);
+  });
+}
+
+Value Index::value() const {
+  if (varying && constant == 0)
+    return varying;
+  Value addend = builder->constant(type, constant);
+  return varying ? builder->binary<arith::AddIOp>(varying, addend) : addend;
+}
+
+KernelBuilder::KernelBuilder(Location location, Block *body)
+    : ImplicitLocOpBuilder(location, body, body->end()), entry(body) {}
+
+Value KernelBuilder::constant(Type type, int64_t value) {
+  TypedAttr attribute = getIntegerAttr(
+      type, APInt(64, value).trunc(type.getIntOrFloatBitWidth()));
+  Value &result = constants[attribute];
+  if (!result) {
+    InsertionGuard guard(*this);
+    setInsertionPointToStart(entry);
+    result = arith::ConstantOp::create(*this, attribute);
+  }
+  return result;
+}
+
+Value KernelBuilder::zero(Type type) {
+  if (isa<IntegerType>(type))
+    return constant(type, 0);
+  return reuse<arith::ConstantOp>(type, {}, {}, [&]() -> Value {
+    auto complexType = dyn_cast<ComplexType>(type);
+    if (!complexType)
+      return arith::ConstantOp::create(*this, getZeroAttr(type));
+    Attribute part = getZeroAttr(complexType.getElementType());
+    return complex::ConstantOp::create(*this, type, getArrayAttr({part, part}));
+  });
+}
+
+Value KernelBuilder::both(Value a, Value b) {
+  if (!a || !b)
+    return a ? a : b;
+  return binary<arith::AndIOp>(a, b);
+}
+
+Value KernelBuilder::select(Value condition, Value ifTrue, Value ifFalse) {
+  if (!condition)
+    return ifTrue;
+  return arith::SelectOp::create(*this, condition, ifTrue, ifFalse);
+}
+
+void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
+  if (!condition)
+    return body();
+  auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/false);
+  InsertionGuard guard(*this);
+  setInsertionPoint(branch.thenYield());
+  body();
+}
+
+Values KernelBuilder::loop(Index begin, int64_t end, int64_t step,
+                           ValueRange carried,
+                           function_ref<Values(Index, Values)> body) {
+  if (!begin.varyingPart() && begin.constantPart() + step >= end)
+    return begin.constantPart() < end ? body(begin, carried) : Values(carried);
+
+  Value first = begin.value();
+  auto forOp =
+      scf::ForOp::create(*this, first, constant(first.getType(), end),
+                         constant(first.getType(), step), carried,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  if (!mayUnroll) {
+    auto unroll = LLVM::LoopUnrollAttr::get(getContext(), getBoolAttr(true), {},
+                                            {}, {}, {}, {}, {});
+    forOp->setAttr("loop_annotation",
+                   LLVM::LoopAnnotationAttr::get(getContext(), {}, {}, {},
+                                                 unroll, {}, {}, {}, {}, {}, {},
+                                                 {}, {}, {}, {}, {}));
+  }
+  InsertionGuard guard(*this);
+  setInsertionPointToEnd(forOp.getBody());
+  Values next = body(Index(*this, forOp.getInductionVar()),
+                     Values(ValueRange(forOp.getRegionIterArgs())));
+  scf::YieldOp::create(*this, next);
+  return forOp.getResults();
+}
+
+void KernelBuilder::loop(Index begin, int64_t end, int64_t step,
+                         function_ref<void(Index)> body) {
+  loop(begin, end, step, {}, [&](Index index, const Values &) {
+    body(index);
+    return Values();
+  });
+}
+
+Index KernelBuilder::hoistTo(Block *block, function_ref<Index()> create) {
+  InsertionGuard guard(*this);
+  if (getInsertionBlock() != block)
+    setInsertionPoint(
+        block->findAncestorOpInBlock(*getInsertionBlock()->getParentOp()));
+  return create();
+}

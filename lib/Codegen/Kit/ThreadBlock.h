@@ -1,0 +1,46 @@
+//===- ThreadBlock.h - What the threads of a GPU block share ----*- C++ -*-===//
+
+#ifndef TENSORC_LIB_CODEGEN_KIT_THREADBLOCK_H
+#define TENSORC_LIB_CODEGEN_KIT_THREADBLOCK_H
+
+#include "lib/Codegen/Kit/Pointer.h"
+
+namespace tensorc::codegen {
+
+/// The symbol of dynamic shared memory in the kernels' module.
+inline constexpr llvm::StringLiteral kSharedMemorySymbol = "shared";
+
+class ThreadBlock {
+public:
+  /// `offsetType` is wide enough for offsets into global memory.
+  ThreadBlock(KernelBuilder &builder, int64_t threads, mlir::Type offsetType);
+
+  KernelBuilder &builder;
+  const int64_t threads;
+  const mlir::Type offsetType;
+  /// This thread's number, as i32.
+  const Index thread;
+  /// This block's number, as `offsetType`.
+  const Index number;
+
+  /// Holds for the first `count` threads.
+  mlir::Value isAmongFirst(int64_t count) const;
+  /// Shared memory, from the byte `start` on.
+  Pointer shared(mlir::Type element, const Index &start) const;
+  Pointer shared(mlir::Type element, int64_t start = 0) const;
+  void barrier() const;
+
+  /// Combines each of `values` over a team: `team` threads that lie
+  /// `memberStride` apart. The results are valid in the team's first member.
+  /// A team that spans warps needs shared memory for every thread's values.
+  Values reduce(
+      Values values, int64_t team, int64_t memberStride,
+      llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> combine) const;
+
+private:
+  mlir::Value shuffleXor(mlir::Value value, int64_t laneMask) const;
+};
+
+} // namespace tensorc::codegen
+
+#endif // TENSORC_LIB_CODEGEN_KIT_THREADBLOCK_H

@@ -1,0 +1,212 @@
+//===- NestKernel.cpp - A nest as seen from inside its kernel -------------===//
+
+#include "lib/Codegen/NestKernel.h"
+
+#include "lib/Transforms/Plan/NestAnalysis.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace tensorc;
+using namespace tensorc::codegen;
+using schedule::Operand;
+
+SmallVector<plan::NestOp> codegen::collectNests(Operation *root) {
+  SmallVector<plan::NestOp> nests;
+  root->walk([&](plan::NestOp nest) { nests.push_back(nest); });
+  return nests;
+}
+
+static SetVector<Value> capturedValues(plan::NestOp nest) {
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(nest->getRegions(), captured);
+  if (Value identity = nest.getIdentity())
+    captured.insert(identity);
+  return captured;
+}
+
+SetVector<Value> codegen::kernelArguments(plan::NestOp nest) {
+  SetVector<Value> arguments(llvm::from_range, nest.getBuffers());
+  for (Value value : capturedValues(nest))
+    if (isa<BlockArgument>(value))
+      arguments.insert(value);
+  return arguments;
+}
+
+SmallVector<Type> codegen::parameterTypes(plan::NestOp nest,
+                                          unsigned addressSpace) {
+  Type pointer = LLVM::LLVMPointerType::get(nest.getContext(), addressSpace);
+  return llvm::map_to_vector(kernelArguments(nest), [&](Value argument) {
+    return isa<MemRefType>(argument.getType()) ? pointer : argument.getType();
+  });
+}
+
+void codegen::annotateBuffers(plan::NestOp nest, Operation *kernel,
+                              unsigned first) {
+  auto function = cast<FunctionOpInterface>(kernel);
+  auto present = UnitAttr::get(nest.getContext());
+  for (auto [position, argument] : llvm::enumerate(kernelArguments(nest))) {
+    if (!isa<MemRefType>(argument.getType()))
+      continue;
+    function.setArgAttr(first + position,
+                        LLVM::LLVMDialect::getNoAliasAttrName(), present);
+    if (!llvm::is_contained(nest.getOutputs(), argument))
+      function.setArgAttr(first + position,
+                          LLVM::LLVMDialect::getReadonlyAttrName(), present);
+  }
+}
+
+void codegen::replaceWithLaunch(plan::NestOp nest, Operation *kernel,
+                                const schedule::LaunchShape &shape,
+                                StringRef scheduleText) {
+  OpBuilder b(nest);
+  auto symbol =
+      SymbolRefAttr::get(SymbolTable::getSymbolName(kernel->getParentOp()),
+                         FlatSymbolRefAttr::get(kernel));
+  plan::LaunchOp::create(b, nest.getLoc(), symbol, shape.blocks, shape.threads,
+                         shape.sharedBytes, kernelArguments(nest).getArrayRef(),
+                         toString(plan::describe(nest)), scheduleText);
+  nest.erase();
+}
+
+NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
+                       KernelBuilder &builder, ValueRange parameters)
+    : problem(problem), builder(builder), nest(nest),
+      multiplicands(plan::matchProduct(nest)) {
+  IRMapping known;
+  known.map(kernelArguments(nest), parameters);
+  for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
+    plan::AccessAttr access = nest.getAccess(position);
+    pointers.push_back(Pointer(builder, known.lookup(buffer),
+                               access.getElement(), access.getAlignment()) +
+                       access.getOffset());
+  }
+  for (Value value : capturedValues(nest))
+    captures.map(value, evaluate(value, known));
+}
+
+Type NestKernel::offsetType(ArrayRef<int64_t> tile) const {
+  // Leaves room for the indices that a last, partial block runs past the end.
+  constexpr double kLimit = INT32_MAX - (1 << 24);
+  auto paddedExtent = [&](unsigned mode) -> double {
+    return schedule::roundUp(problem.extents[mode],
+                             tile.empty() ? 1 : tile[mode]);
+  };
+  double points[2] = {1, 1}, reach = 0;
+  for (unsigned mode : llvm::seq(problem.modes()))
+    points[problem.isReduced(mode)] *= paddedExtent(mode);
+  for (const Operand *operand : problem.operands()) {
+    double span = 0;
+    for (auto [mode, stride] : llvm::enumerate(operand->strides))
+      span += std::abs(stride) * (paddedExtent(mode) - 1);
+    reach = std::max(reach, span);
+  }
+  return builder.getIntegerType(
+      std::max({points[0], points[1], reach}) < kLimit ? 32 : 64);
+}
+
+Pointer NestKernel::pointerTo(const Operand &operand) const {
+  SmallVector<const Operand *> operands = problem.operands();
+  return pointers[llvm::find(operands, &operand) - operands.begin()];
+}
+
+int64_t NestKernel::accessWidth(const Operand &operand,
+                                const Strip &strip) const {
+  return strip.mode ? problem.accessWidth(operand, *strip.mode, strip.width)
+                    : 1;
+}
+
+Values NestKernel::load(const Operand &operand, const Strip &strip) const {
+  Pointer first = pointerTo(operand) + strip.offset(operand.strides);
+  int64_t stride = strip.mode ? operand.strides[*strip.mode] : 0;
+  if (stride == 0)
+    return Values(strip.width, first.load(1)[0]);
+  Values values;
+  int64_t width = accessWidth(operand, strip);
+  for (int64_t i = 0; i < strip.width; i += width)
+    values.append((first + i * stride).load(width));
+  return values;
+}
+
+void NestKernel::store(const Operand &operand, const Strip &strip,
+                       ArrayRef<Value> values) const {
+  Pointer first = pointerTo(operand) + strip.offset(operand.strides);
+  int64_t stride = strip.mode ? operand.strides[*strip.mode] : 0;
+  int64_t width = accessWidth(operand, strip);
+  for (int64_t i = 0; i < strip.width; i += width)
+    (first + i * stride).store(values.slice(i, width));
+}
+
+/// Clones the ops that `value` needs, short of those whose results are known.
+Value NestKernel::evaluate(Value value, IRMapping &known) const {
+  if (Value mapped = known.lookupOrNull(value))
+    return mapped;
+  Operation *op = value.getDefiningOp();
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (!op->isAncestor(operand.getParentRegion()->getParentOp()))
+        evaluate(operand, known);
+  });
+  builder.clone(*op, known);
+  return known.lookup(value);
+}
+
+Values NestKernel::evaluate(Region &region, ValueRange arguments) const {
+  IRMapping known = captures;
+  known.map(region.getArguments(), arguments);
+  for (Operation &op : region.front().without_terminator())
+    builder.clone(op, known);
+  return llvm::map_to_vector(region.front().getTerminator()->getOperands(),
+                             [&](Value value) { return known.lookup(value); });
+}
+
+Value NestKernel::identity() const {
+  return captures.lookup(nest.getIdentity());
+}
+
+Value NestKernel::combine(Value sum, Value term) const {
+  return evaluate(nest.getCombine(), {sum, term})[0];
+}
+
+static Values elementsAt(ArrayRef<Values> strips, size_t position) {
+  return llvm::map_to_vector(
+      strips, [&](const Values &strip) { return strip[position]; });
+}
+
+Values NestKernel::terms(ArrayRef<Values> factors) const {
+  Values results;
+  for (size_t i = 0; i < factors.front().size(); ++i)
+    results.push_back(evaluate(nest.getTerm(), elementsAt(factors, i))[0]);
+  return results;
+}
+
+Values NestKernel::finish(ValueRange inputs) const {
+  return evaluate(nest.getFinish(), inputs);
+}
+
+void NestKernel::finishAndStore(const Strip &strip,
+                                ArrayRef<Values> inputs) const {
+  SmallVector<Values> results;
+  for (int64_t i = 0; i < strip.width; ++i)
+    results.push_back(finish(elementsAt(inputs, i)));
+  for (auto [position, output] : llvm::enumerate(problem.outputs))
+    store(output, strip, elementsAt(results, position));
+}
+
+Type NestKernel::multiplicandType() const {
+  return multiplicands->front().getType();
+}
+
+Value NestKernel::multiplicand(unsigned factor, Value element) const {
+  IRMapping known = captures;
+  known.map(nest.getTerm().getArgument(factor), element);
+  return evaluate((*multiplicands)[factor], known);
+}
+
+Value NestKernel::multiply(Value first, Value second) const {
+  IRMapping known = captures;
+  known.map(*multiplicands, std::array{first, second});
+  return evaluate(nest.getTerm().front().getTerminator()->getOperand(0), known);
+}

@@ -1,0 +1,99 @@
+//===- NestKernel.h - A nest as seen from inside its kernel -----*- C++ -*-===//
+//
+// Emitters decide which thread visits which indices. All that happens at those
+// indices, the accesses and the nest's scalar bodies, goes through this class.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_LIB_CODEGEN_NESTKERNEL_H
+#define TENSORC_LIB_CODEGEN_NESTKERNEL_H
+
+#include "dialects/Plan/PlanOps.h"
+#include "lib/Codegen/Kit/Pointer.h"
+#include "lib/Schedule/Schedule.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <functional>
+
+namespace tensorc::codegen {
+
+inline constexpr llvm::StringLiteral kKernelModuleName = "kernels";
+
+llvm::SmallVector<plan::NestOp> collectNests(mlir::Operation *root);
+
+/// What a nest's kernel is passed: its buffers, each once, then its scalars.
+llvm::SetVector<mlir::Value> kernelArguments(plan::NestOp nest);
+
+/// The types of those parameters, with buffers in `addressSpace`.
+llvm::SmallVector<mlir::Type> parameterTypes(plan::NestOp nest,
+                                             unsigned addressSpace);
+
+/// Tells LLVM that buffers do not overlap, which the runtime sees to, and which
+/// are only read. They start at the parameter `first` of `kernel`.
+void annotateBuffers(plan::NestOp nest, mlir::Operation *kernel,
+                     unsigned first);
+
+/// Replaces `nest` by a launch of `kernel`, a function in a nested module.
+void replaceWithLaunch(plan::NestOp nest, mlir::Operation *kernel,
+                       const schedule::LaunchShape &shape,
+                       llvm::StringRef scheduleText);
+
+/// Consecutive indices along one mode.
+struct Strip {
+  /// The offset of the first under given strides.
+  std::function<Index(const schedule::PerMode &)> offset;
+  std::optional<unsigned> mode;
+  int64_t width = 1;
+};
+
+class NestKernel {
+public:
+  NestKernel(plan::NestOp nest, const schedule::Problem &problem,
+             KernelBuilder &builder, mlir::ValueRange parameters);
+
+  const schedule::Problem &problem;
+  KernelBuilder &builder;
+
+  /// i32 if that holds every index and offset, even of tiles that overhang the
+  /// problem; otherwise i64.
+  mlir::Type offsetType(llvm::ArrayRef<int64_t> tile = {}) const;
+
+  /// The element of `operand` whose indices are all zero.
+  Pointer pointerTo(const schedule::Operand &operand) const;
+  Values load(const schedule::Operand &operand, const Strip &strip) const;
+  void store(const schedule::Operand &operand, const Strip &strip,
+             llvm::ArrayRef<mlir::Value> values) const;
+
+  mlir::Value identity() const;
+  mlir::Value combine(mlir::Value sum, mlir::Value term) const;
+  /// The terms of a strip, given each factor's elements.
+  Values terms(llvm::ArrayRef<Values> factors) const;
+  /// The outputs at one index, given its sum if there is one and its extras.
+  Values finish(mlir::ValueRange inputs) const;
+  /// Stores a strip's outputs. `inputs` are its sums, if any, and its extras.
+  void finishAndStore(const Strip &strip, llvm::ArrayRef<Values> inputs) const;
+
+  /// For a product: the type of its multiplicands, what one factor's element
+  /// gives as such, and the term that two of them give.
+  mlir::Type multiplicandType() const;
+  mlir::Value multiplicand(unsigned factor, mlir::Value element) const;
+  mlir::Value multiply(mlir::Value first, mlir::Value second) const;
+
+private:
+  Values evaluate(mlir::Region &region, mlir::ValueRange arguments) const;
+  mlir::Value evaluate(mlir::Value value, mlir::IRMapping &known) const;
+  int64_t accessWidth(const schedule::Operand &operand,
+                      const Strip &strip) const;
+
+  mutable plan::NestOp nest;
+  llvm::SmallVector<Pointer> pointers;
+  /// The kernel's own copies of what the nest's regions use from outside.
+  mlir::IRMapping captures;
+  std::optional<std::array<mlir::Value, 2>> multiplicands;
+};
+
+} // namespace tensorc::codegen
+
+#endif // TENSORC_LIB_CODEGEN_NESTKERNEL_H

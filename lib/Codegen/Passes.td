@@ -1,0 +1,43 @@
+//===- Passes.td - Passes from nests to kernels ------------*- tablegen -*-===//
+
+include "mlir/Pass/PassBase.td"
+
+defvar archOption = Option<"arch", "arch", "std::string", [{"sm_90a"}],
+                           "The GPU architecture">;
+defvar kernelDialects = ["::mlir::arith::ArithDialect",
+                         "::mlir::complex::ComplexDialect",
+                         "::mlir::LLVM::LLVMDialect",
+                         "::mlir::scf::SCFDialect",
+                         "::mlir::vector::VectorDialect"];
+
+def ScheduleNests : Pass<"tc-schedule", "::mlir::ModuleOp"> {
+  let summary = "Choose how each nest is mapped onto the GPU";
+  let description = [{
+    Requires simplified nests. Gives each that has no `schedule` the one that
+    the cost models rank first, and changes nothing else.
+  }];
+  let options = [archOption,
+                 Option<"force", "force", "std::string", "",
+                        "A kind, kind:rank or schedule to use where it applies">];
+}
+
+def EmitGpu : Pass<"tc-emit-gpu", "::mlir::ModuleOp"> {
+  let summary = "Turn scheduled nests into GPU kernels and their launches";
+  let description = [{
+    Each nest becomes a `plan.launch` of a new function in `gpu.module @kernels`.
+    A schedule that does not suit its nest is an error.
+  }];
+  let options = [archOption];
+  let dependentDialects = !listconcat(kernelDialects,
+                                      ["::mlir::gpu::GPUDialect",
+                                       "::mlir::NVVM::NVVMDialect"]);
+}
+
+def EmitCpu : Pass<"tc-emit-cpu", "::mlir::ModuleOp"> {
+  let summary = "Turn nests into host functions and their launches";
+  let description = [{
+    Each nest becomes a `plan.launch` of a new function in `module @kernels`,
+    whose first parameter is the number of the block to compute.
+  }];
+  let dependentDialects = kernelDialects;
+}

@@ -1,0 +1,92 @@
+//===- Contraction.h - Products tiled along every mode ----------*- C++ -*-===//
+//
+// Nothing is transposed in global memory. Each tensor's tile sits in shared
+// memory in that tensor's own order, so all global accesses are vectors in long
+// runs, and only the fragments are gathered and scattered with strides.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_LIB_SCHEDULE_CONTRACTION_H
+#define TENSORC_LIB_SCHEDULE_CONTRACTION_H
+
+#include "lib/Schedule/Fragments.h"
+#include "lib/Schedule/ModeGroups.h"
+#include "lib/Schedule/Schedule.h"
+
+namespace tensorc::schedule {
+
+/// The multiply-add that a warp repeats.
+enum class Atom {
+  /// mma.sync on f16 or bf16, summing in f32.
+  HalfMma,
+  /// mma.sync on f64. f32 is widened for it, which loses no precision.
+  DoubleMma,
+  /// The nest's own scalar arithmetic, for any type.
+  Scalar,
+};
+
+/// The atom for `kind`, if the problem's types and the device have one.
+std::optional<Atom> chooseAtom(const Problem &problem, Kind kind,
+                               const DeviceInfo &device);
+
+/// A tile's extent along `group` is a multiple of this, times the warps.
+int64_t granuleOf(Atom atom, Group group);
+
+/// One tensor's way between global memory and registers.
+struct StagedTensor {
+  const Operand *operand = nullptr;
+  /// The tile's modes, in the tensor's memory order.
+  ModeOrder order;
+  TileWalk walk;
+  SharedTile shared;
+  FragmentLayout fragment;
+  /// Whether cp.async can fetch it; otherwise it passes through registers.
+  bool isAsync = false;
+};
+
+struct ContractionLayout {
+  Atom atom = Atom::Scalar;
+  /// The rows that one f64 mma.sync takes on this device.
+  int64_t doubleMmaRows = 0;
+  ModeGroups groups;
+  StagedTensor a, b, c;
+  /// Whether the nest's `finish` runs before C's tile is staged, so that shared
+  /// memory holds outputs and not accumulators.
+  bool finishesEarly = false;
+  /// The order of the tiles, and of one tile's steps along K.
+  DigitList tiles, steps;
+  /// How many steps ahead of the arithmetic the fetches run.
+  int64_t prefetch = 0;
+  /// Where C's tile starts. It reuses the stages unless a block takes several
+  /// tiles.
+  int64_t outputAt = 0;
+  int64_t accumulatorRegisters = 0;
+  LaunchShape launch;
+
+  int64_t stageBytes() const { return a.shared.bytes + b.shared.bytes; }
+  bool isPersistent() const { return launch.blocks < volume(tiles); }
+};
+
+/// Checks `schedule` and derives its layout.
+Result<ContractionLayout> layOut(const Problem &problem,
+                                 const ContractionSchedule &schedule,
+                                 const DeviceInfo &device);
+
+/// The layout of a valid schedule with the size of each shared tile guessed and
+/// its strides left out, which is far quicker.
+ContractionLayout sketch(const Problem &problem,
+                         const ContractionSchedule &schedule,
+                         const DeviceInfo &device);
+
+/// Sets the parts of `layout` that depend on the schedule's stages and blocks.
+void layOutPipeline(ContractionLayout &layout,
+                    const ContractionSchedule &schedule);
+
+/// The best `count` schedules of kind Mma or Fma, the fastest first.
+std::vector<Candidate> proposeContractions(const Problem &problem, Kind kind,
+                                           const DeviceInfo &device,
+                                           size_t count);
+
+} // namespace tensorc::schedule
+
+#endif // TENSORC_LIB_SCHEDULE_CONTRACTION_H

@@ -1,0 +1,275 @@
+//===- ContractionLayout.cpp - What follows from a tiling -----------------===//
+
+#include "lib/Schedule/Contraction.h"
+
+#include "lib/Schedule/Limits.h"
+#include "runtime/Errors.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace tensorc;
+using namespace tensorc::schedule;
+
+std::optional<Atom> schedule::chooseAtom(const Problem &problem, Kind kind,
+                                         const DeviceInfo &device) {
+  if (kind == Kind::Fma)
+    return Atom::Scalar;
+  DType type = problem.product->operandType;
+  if ((type == DType::F16 || type == DType::BF16) &&
+      problem.accumulatorBytes == 4)
+    return Atom::HalfMma;
+  if (type == DType::F32 || type == DType::F64)
+    return Atom::DoubleMma;
+  return std::nullopt;
+}
+
+static LaneCut reducedCut(Atom atom) {
+  return atom == Atom::HalfMma     ? kColumnPairs
+         : atom == Atom::DoubleMma ? kColumns
+                                   : kWholeWarp;
+}
+
+int64_t schedule::granuleOf(Atom atom, Group group) {
+  const int64_t granules[] = {1, 16, 8, reducedCut(atom).span()};
+  return granules[group];
+}
+
+namespace {
+/// Derives a layout, less the padding.
+class Sketcher {
+public:
+  Sketcher(const Problem &problem, const ContractionSchedule &schedule,
+           const DeviceInfo &device)
+      : problem(problem), schedule(schedule), device(device),
+        tile(schedule.tile) {}
+
+  ContractionLayout run() {
+    layout.atom = *chooseAtom(problem, schedule.kind, device);
+    layout.doubleMmaRows = device.doubleMmaRows();
+    layout.groups = *classifyModes(problem, schedule.swapped);
+    layout.launch.threads = kWarpSize * llvm::product_of(schedule.warps);
+    layout.finishesEarly =
+        problem.extras.empty() && problem.outputs.size() == 1;
+    layout.tiles = digitsOf(tileOrder(), problem.extents, tile);
+    layout.steps =
+        digitsOf(memoryOrder(problem.largestFactor(), layout.groups[K]),
+                 problem.extents, tile);
+
+    LaneCut k = reducedCut(layout.atom);
+    LaneCut n = layout.atom == Atom::Scalar ? kColumnPairs : kRows;
+    stageFactor(layout.a, schedule.swapped, M, kRows, k);
+    stageFactor(layout.b, !schedule.swapped, N, n, k);
+    const Operand &output = problem.outputs.front();
+    stage(layout.c, output, {Batch, M, N}, {kWholeWarp, kRows, kColumnPairs},
+          layout.finishesEarly ? output.elementBytes
+                               : problem.accumulatorBytes);
+    for (Group group : kGroups)
+      arrangeGroup(group);
+
+    int64_t accumulatorBytes =
+        layout.atom == Atom::DoubleMma
+            ? 8
+            : std::max<int64_t>(problem.accumulatorBytes, 4);
+    layout.accumulatorRegisters =
+        layout.c.fragment.elementsPerThread() * accumulatorBytes / 4;
+    layOutPipeline(layout, schedule);
+    return std::move(layout);
+  }
+
+private:
+  /// The position of a group among one tensor's fragment axes.
+  struct AxisUse {
+    StagedTensor *tensor;
+    unsigned axis;
+  };
+
+  /// Blocks that share a tile of the largest tensor run together, and then
+  /// follow that tensor through memory.
+  ModeOrder tileOrder() const {
+    const Operand &largest = problem.largest();
+    ModeOrder order = memoryOrder(largest, problem.parallel());
+    std::stable_partition(order.begin(), order.end(), [&](unsigned mode) {
+      return largest.strides[mode] == 0;
+    });
+    return order;
+  }
+
+  void stageFactor(StagedTensor &tensor, unsigned factor, Group free,
+                   LaneCut freeCut, LaneCut k) {
+    stage(tensor, problem.factors[factor], {Batch, free, K},
+          {kWholeWarp, freeCut, k}, byteWidth(problem.product->operandType));
+    constexpr int64_t kNarrowestAsyncCopy = 4;
+    tensor.isAsync =
+        !problem.product->converts[factor] &&
+        tensor.walk.width * tensor.shared.elementBytes >= kNarrowestAsyncCopy;
+  }
+
+  void stage(StagedTensor &tensor, const Operand &operand,
+             std::array<Group, 3> groups, std::array<LaneCut, 3> cuts,
+             int64_t elementBytes) {
+    ModeOrder modes;
+    for (auto [position, group] : llvm::enumerate(groups)) {
+      llvm::copy_if(layout.groups[group], std::back_inserter(modes),
+                    [&](unsigned mode) { return tile[mode] > 1; });
+      FragmentAxis &axis = tensor.fragment.axes[position];
+      axis.cut = cuts[position];
+      if (group != K) {
+        axis.warps = schedule.warps[group];
+        axis.warpStride *=
+            llvm::product_of(llvm::ArrayRef(schedule.warps).take_front(group));
+      }
+      uses[group].push_back({&tensor, unsigned(position)});
+    }
+    tensor.operand = &operand;
+    tensor.order = memoryOrder(operand, modes);
+    tensor.walk = walkTile(problem, operand, modes, tile, layout.launch.threads,
+                           kVectorBytes / elementBytes);
+
+    // Rows that are an even number of vectors long will get one more.
+    int64_t rowBytes = tile[tensor.walk.mode] * elementBytes;
+    rowBytes += rowBytes % (2 * kVectorBytes) == 0 ? kVectorBytes : 0;
+    tensor.shared = {elementBytes,
+                     {},
+                     volume(tile, modes) / tile[tensor.walk.mode] * rowBytes};
+  }
+
+  /// Tensors may have different unit-stride modes in one group, and only one
+  /// mode can lead its digits: try each, and keep the lightest on the banks.
+  void arrangeGroup(Group group) {
+    const ModeOrder &modes = layout.groups[group];
+    if (modes.empty())
+      return;
+    llvm::SmallVector<AxisUse, 3> contenders;
+    llvm::copy_if(uses[group], std::back_inserter(contenders),
+                  [&](AxisUse use) {
+                    return llvm::is_contained(modes, use.tensor->walk.mode);
+                  });
+    if (contenders.empty())
+      return arrange(group,
+                     *llvm::max_element(modes,
+                                        [&](unsigned x, unsigned y) {
+                                          return std::pair(tile[x] % 8 == 0,
+                                                           x) <
+                                                 std::pair(tile[y] % 8 == 0, y);
+                                        }),
+                     {});
+
+    auto leadWith = [&](AxisUse leader) {
+      arrange(group, leader.tensor->walk.mode, contenders);
+      double cycles = 0;
+      for (auto [tensor, axis] : contenders)
+        cycles += trafficOf(*tensor) / tensor->fragment.access.efficiency;
+      return cycles;
+    };
+    leadWith(*llvm::min_element(contenders, [&](AxisUse x, AxisUse y) {
+      return leadWith(x) < leadWith(y);
+    }));
+  }
+
+  void arrange(Group group, unsigned lead, llvm::ArrayRef<AxisUse> contenders) {
+    std::optional<unsigned> next;
+    int64_t elementBytes = 1;
+    for (auto [tensor, axis] : contenders) {
+      if (tensor->walk.mode != lead) {
+        next = tensor->walk.mode;
+        elementBytes = tensor->shared.elementBytes;
+      }
+    }
+    auto [first, position] = uses[group].front();
+    const FragmentAxis &axis = first->fragment.axes[position];
+    const ModeOrder &modes = layout.groups[group];
+    int64_t span = axis.cut.span();
+    DigitList digits =
+        arrangeDigits(modes, tile, lead, next, span,
+                      volume(tile, modes) / (span * axis.warps), elementBytes);
+
+    for (auto [tensor, used] : uses[group])
+      tensor->fragment.axes[used].digits = digits;
+    for (auto [tensor, used] : contenders)
+      tensor->fragment.access = chooseAccess(
+          tensor->fragment.axes, tensor->walk.mode, tensor->shared.elementBytes,
+          layout.atom == Atom::HalfMma &&
+              (tensor != &layout.c || device.hasStoreMatrix()));
+  }
+
+  /// Bytes that the fragments move for one tile of the output.
+  double trafficOf(const StagedTensor &tensor) const {
+    double bytes = volume(tile, tensor.order) * tensor.shared.elementBytes;
+    if (&tensor == &layout.c)
+      return bytes;
+    return bytes * volume(layout.steps) *
+           schedule.warps[&tensor == &layout.a ? N : M];
+  }
+
+  const Problem &problem;
+  const ContractionSchedule &schedule;
+  const DeviceInfo &device;
+  const PerMode &tile;
+  ContractionLayout layout;
+  std::array<llvm::SmallVector<AxisUse, 3>, 4> uses;
+};
+} // namespace
+
+ContractionLayout schedule::sketch(const Problem &problem,
+                                   const ContractionSchedule &schedule,
+                                   const DeviceInfo &device) {
+  return Sketcher(problem, schedule, device).run();
+}
+
+void schedule::layOutPipeline(ContractionLayout &layout,
+                              const ContractionSchedule &schedule) {
+  layout.launch.blocks = schedule.blocks;
+  bool holdsAllSteps =
+      !layout.isPersistent() && schedule.stages >= volume(layout.steps);
+  layout.prefetch = holdsAllSteps ? volume(layout.steps) : schedule.stages - 1;
+  int64_t stagesBytes = schedule.stages * layout.stageBytes();
+  layout.outputAt = layout.isPersistent() ? stagesBytes : 0;
+  layout.launch.sharedBytes =
+      std::max(stagesBytes, layout.outputAt + layout.c.shared.bytes);
+}
+
+static Status checkShape(const Problem &problem,
+                         const ContractionSchedule &schedule,
+                         const DeviceInfo &device) {
+  std::optional<ModeGroups> groups = classifyModes(problem, schedule.swapped);
+  if (!groups || schedule.swapped > 1)
+    return invalidArgument("it needs a real product with M, N and K modes");
+  std::optional<Atom> atom = chooseAtom(problem, schedule.kind, device);
+  if (!atom)
+    return invalidArgument("tensor cores do not take ",
+                           toString(problem.product->operandType));
+  TC_TRY(checkTile(problem, schedule.tile));
+  if (schedule.warps.size() != 3 ||
+      llvm::any_of(schedule.warps, [](int64_t n) { return n < 1 || n > 32; }))
+    return invalidArgument("it needs three warp counts, from 1 to 32");
+  for (Group group : kGroups) {
+    int64_t multiple =
+        granuleOf(*atom, group) * (group == K ? 1 : schedule.warps[group]);
+    int64_t size = volume(schedule.tile, (*groups)[group]);
+    if (size % multiple != 0)
+      return invalidArgument("its ", "BMNK"[group], " modes tile ", size,
+                             " indices, which is no multiple of ", multiple);
+  }
+  return {};
+}
+
+Result<ContractionLayout> schedule::layOut(const Problem &problem,
+                                           const ContractionSchedule &schedule,
+                                           const DeviceInfo &device) {
+  TC_TRY(checkShape(problem, schedule, device));
+  ContractionLayout layout = sketch(problem, schedule, device);
+  for (StagedTensor *tensor : {&layout.a, &layout.b, &layout.c})
+    tensor->shared = padSharedTile(
+        tensor->order, schedule.tile, tensor->shared.elementBytes,
+        {accessOf(tensor->walk, tensor->walk.width, problem.modes()),
+         accessOf(tensor->fragment, layout.launch.threads, problem.modes())});
+  layOutPipeline(layout, schedule);
+
+  if (layout.prefetch < 1)
+    return invalidArgument("it needs two stages to take several steps");
+  if (schedule.blocks > volume(layout.tiles))
+    return invalidArgument("it has more blocks than its ", volume(layout.tiles),
+                           " tiles");
+  TC_TRY(checkLaunch(layout.launch, device));
+  return layout;
+}

@@ -1,0 +1,36 @@
+//===- Digits.cpp - Flat indices over several modes -----------------------===//
+
+#include "lib/Schedule/Digits.h"
+
+using namespace tensorc;
+using namespace tensorc::schedule;
+
+DigitList schedule::digitsOf(const ModeOrder &order, const PerMode &sizes,
+                             const PerMode &units) {
+  DigitList digits;
+  for (unsigned mode : order)
+    if (sizes[mode] > units[mode])
+      digits.push_back({mode, ceilDiv(sizes[mode], units[mode]), units[mode]});
+  return digits;
+}
+
+DigitList schedule::digitsOf(const ModeOrder &order, const PerMode &sizes,
+                             int64_t width) {
+  PerMode units(sizes.size(), 1);
+  if (!order.empty())
+    units[order.front()] = width;
+  return digitsOf(order, sizes, units);
+}
+
+int64_t schedule::volume(const DigitList &digits) {
+  int64_t product = 1;
+  for (const Digit &digit : digits)
+    product *= digit.extent;
+  return product;
+}
+
+PerMode schedule::coordinateStrides(unsigned mode, unsigned modes) {
+  PerMode strides(modes, 0);
+  strides[mode] = 1;
+  return strides;
+}

@@ -1,0 +1,185 @@
+//===- Sweep.cpp - Kernels that read global memory directly ---------------===//
+
+#include "lib/Schedule/Sweep.h"
+
+#include "lib/Schedule/Limits.h"
+#include "runtime/Errors.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cmath>
+#include <numeric>
+
+using namespace tensorc;
+using namespace tensorc::schedule;
+
+static ModeOrder itemOrder(const Problem &problem) {
+  return memoryOrder(problem.largest(), problem.parallel());
+}
+
+static ModeOrder termOrder(const Problem &problem) {
+  if (problem.factors.empty())
+    return problem.reduced();
+  return memoryOrder(problem.largestFactor(), problem.reduced());
+}
+
+static Status checkShape(const Problem &problem,
+                         const SweepSchedule &schedule) {
+  if (problem.isPointwise() != (schedule.kind == Kind::Flat))
+    return invalidArgument(problem.isPointwise() ? "it needs a reduction"
+                                                 : "it needs pointwise work");
+  for (int64_t count : {schedule.threads, schedule.team, schedule.width,
+                        schedule.repeat, schedule.unroll})
+    if (!llvm::isPowerOf2_64(count))
+      return invalidArgument(count, " is no power of two");
+  if (schedule.team > schedule.threads || schedule.threads < kWarpSize)
+    return invalidArgument("a block needs a whole warp and a whole team");
+  if (std::max({schedule.width, schedule.repeat, schedule.unroll}) > 16)
+    return invalidArgument("width, repeat and unroll are at most 16");
+  return {};
+}
+
+Result<SweepLayout> schedule::layOut(const Problem &problem,
+                                     const SweepSchedule &schedule,
+                                     const DeviceInfo &device) {
+  TC_TRY(checkShape(problem, schedule));
+  bool isRow = schedule.kind == Kind::Row;
+  ModeOrder items = itemOrder(problem);
+  ModeOrder terms = termOrder(problem);
+  const ModeOrder &swept = isRow ? terms : items;
+
+  SweepLayout layout;
+  if (!swept.empty())
+    layout.vectorMode = swept.front();
+  if ((swept.empty() ? 1 : problem.extents[swept.front()]) % schedule.width)
+    return invalidArgument("its width does not divide the fastest mode");
+  layout.items = digitsOf(items, problem.extents, isRow ? 1 : schedule.width);
+  layout.terms = digitsOf(terms, problem.extents, isRow ? schedule.width : 1);
+
+  int64_t teams = schedule.threads / schedule.team;
+  layout.memberStride = isRow ? 1 : teams;
+  layout.launch = {ceilDiv(volume(layout.items), teams * schedule.repeat),
+                   schedule.threads};
+  if (schedule.team > 1 && schedule.team * layout.memberStride > kWarpSize)
+    layout.launch.sharedBytes = schedule.threads * schedule.repeat *
+                                (isRow ? 1 : schedule.width) *
+                                problem.accumulatorBytes;
+  TC_TRY(checkLaunch(layout.launch, device));
+  return layout;
+}
+
+namespace {
+/// What one warp's load or store of an operand costs.
+struct WarpTraffic {
+  double instructions = 0;
+  /// The 32-byte sectors that its instructions touch, each counted once.
+  double sectors = 0;
+};
+} // namespace
+
+static WarpTraffic trafficOf(const Problem &problem, const Operand &operand,
+                             const SweepSchedule &schedule,
+                             const SweepLayout &layout) {
+  constexpr int64_t kSectorBytes = 32;
+  int64_t step = layout.vectorMode ? operand.strides[*layout.vectorMode] : 0;
+  int64_t distinct = step == 0 ? 1 : schedule.width;
+  int64_t width =
+      step == 0 ? 1
+                : problem.accessWidth(operand, *layout.vectorMode, distinct);
+
+  int64_t teams = schedule.threads / schedule.team;
+  int64_t teamStride = layout.memberStride == 1 ? schedule.team : 1;
+  llvm::SmallVector<int64_t> sectors;
+  for (int64_t lane = 0; lane < kWarpSize; ++lane) {
+    int64_t item = lane / teamStride % teams % volume(layout.items);
+    int64_t term =
+        lane / layout.memberStride % schedule.team % volume(layout.terms);
+    int64_t first = offsetOf(layout.items, item, operand.strides) +
+                    offsetOf(layout.terms, term, operand.strides);
+    for (int64_t i = 0; i < distinct; i += width)
+      sectors.push_back((first + i * step) * operand.elementBytes /
+                        kSectorBytes);
+  }
+  llvm::sort(sectors);
+  return {double(distinct / width),
+          double(llvm::unique(sectors) - sectors.begin())};
+}
+
+static double estimate(const Problem &problem, const SweepSchedule &schedule,
+                       const SweepLayout &layout, const DeviceInfo &device) {
+  constexpr double kMemoryLatencyCycles = 1000, kBlockStartCycles = 600;
+  int64_t rounds = ceilDiv(volume(layout.terms), schedule.team);
+  double warps = double(layout.launch.blocks) * schedule.threads / kWarpSize;
+
+  // Per warp and item.
+  double instructions = 0, sectors = 0, bytes = 0;
+  for (const Operand *operand : problem.operands()) {
+    WarpTraffic traffic = trafficOf(problem, *operand, schedule, layout);
+    bool isFactor =
+        llvm::is_contained(llvm::make_pointer_range(problem.factors), operand);
+    double times = isFactor ? rounds : 1;
+    instructions += times * (3 * traffic.instructions + schedule.width);
+    sectors += times * traffic.sectors;
+    bytes += problem.footprint(*operand);
+  }
+  double sums = schedule.kind == Kind::Row ? 1 : schedule.width;
+  instructions += 6.0 * layout.items.size() + 20.0 / schedule.repeat +
+                  rounds * (6.0 * layout.terms.size() - 4) +
+                  4 * sums * llvm::Log2_64(schedule.team);
+
+  double busy = std::min<double>(layout.launch.blocks, device.multiprocessors);
+  double perCycle =
+      warps * schedule.repeat / busy / device.cyclesPerMicrosecond;
+  double waves =
+      std::ceil(warps * kWarpSize / (0.75 * device.threadsPerMultiprocessor) /
+                device.multiprocessors);
+  double waits = ceilDiv(rounds, schedule.unroll);
+  double latency = waves * (kBlockStartCycles + waits * kMemoryLatencyCycles) /
+                   device.cyclesPerMicrosecond;
+  return std::hypot(std::hypot(bytes / device.dramBytesPerMicrosecond, latency),
+                    perCycle * sectors / 1.5, perCycle * instructions / 3);
+}
+
+/// The widest vector that any operand could move whole.
+static int64_t vectorWidth(const Problem &problem, Kind kind) {
+  ModeOrder swept = kind == Kind::Row ? termOrder(problem) : itemOrder(problem);
+  if (swept.empty())
+    return 1;
+  int64_t width = 1, widestElement = 1;
+  for (const Operand *operand : problem.operands()) {
+    if (operand->strides[swept.front()] == 0)
+      continue;
+    width = std::max(width, problem.accessWidth(*operand, swept.front(), 16));
+    widestElement = std::max(widestElement, operand->elementBytes);
+  }
+  return std::min(width, 2 * kVectorBytes / widestElement);
+}
+
+std::vector<Candidate> schedule::proposeSweeps(const Problem &problem,
+                                               Kind kind,
+                                               const DeviceInfo &device) {
+  constexpr int64_t kThreads = 256, kElementsInFlight = 32, kLoadsInFlight = 4;
+  if (problem.isPointwise() != (kind == Kind::Flat))
+    return {};
+  SweepSchedule schedule = {kind, kThreads};
+  schedule.width = vectorWidth(problem, kind);
+  int64_t terms = volume(problem.extents, problem.reduced()) /
+                  (kind == Kind::Row ? schedule.width : 1);
+  int64_t loads = std::min(kLoadsInFlight, kElementsInFlight / schedule.width);
+
+  std::vector<Candidate> candidates;
+  for (int64_t team = 1; team <= kThreads && team < 2 * terms; team *= 2) {
+    schedule.team = team;
+    schedule.unroll =
+        std::min<int64_t>(llvm::PowerOf2Ceil(ceilDiv(terms, team)), loads);
+    for (int64_t repeat = 1; repeat * schedule.unroll <= loads; repeat *= 2) {
+      schedule.repeat = repeat;
+      if (Result<SweepLayout> layout = layOut(problem, schedule, device);
+          layout.ok())
+        candidates.push_back(
+            {schedule, estimate(problem, schedule, *layout, device)});
+    }
+  }
+  return candidates;
+}
