@@ -92,11 +92,7 @@ private:
   std::set<Label> used;
 };
 
-class RandomEinsum : public TargetTest {
-protected:
-  /// The simulator is the slowest target, in compiling above all.
-  int count() const { return GetParam() == Target::Sim ? 60 : 200; }
-};
+using RandomEinsum = TargetTest;
 } // namespace
 
 static ContractionPath randomPath(Dice &dice, int64_t operands) {
@@ -154,6 +150,7 @@ static Case randomCase(Dice &dice, bool mixed, Oddities oddities) {
   return problem;
 }
 
+constexpr int kCases = 400;
 constexpr Oddities kViews = {.offset = 40,
                              .padded = 25,
                              .stepped = 12,
@@ -162,18 +159,18 @@ constexpr Oddities kViews = {.offset = 40,
                              .permuted = 50};
 
 TEST_P(RandomEinsum, RowMajor) {
-  checkRandom(GetParam(), count(),
+  checkRandom(GetParam(), kCases,
               [](Dice &dice) { return randomCase(dice, /*mixed=*/false, {}); });
 }
 
 TEST_P(RandomEinsum, Views) {
-  checkRandom(GetParam(), count(), [](Dice &dice) {
+  checkRandom(GetParam(), kCases, [](Dice &dice) {
     return randomCase(dice, /*mixed=*/false, kViews);
   });
 }
 
 TEST_P(RandomEinsum, MixedTypes) {
-  checkRandom(GetParam(), count(), [](Dice &dice) {
+  checkRandom(GetParam(), kCases, [](Dice &dice) {
     return randomCase(dice, /*mixed=*/true,
                       dice.percent(50) ? kViews : Oddities());
   });

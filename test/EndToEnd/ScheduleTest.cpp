@@ -141,33 +141,33 @@ static auto productOf(const std::vector<DType> &dtypes) {
 }
 
 TEST_P(Schedule, Flat) {
-  force("flat", 30,
+  force("flat", 150,
         [](Dice &dice) { return pointwise(dice, dice.percent(20)); });
 }
 
 TEST_P(Schedule, Transpose) {
-  force("transpose", 30,
+  force("transpose", 150,
         [](Dice &dice) { return pointwise(dice, /*transposed=*/true); });
 }
 
-TEST_P(Schedule, Row) { force("row", 40, reduction); }
+TEST_P(Schedule, Row) { force("row", 200, reduction); }
 
-TEST_P(Schedule, Column) { force("column", 40, reduction); }
+TEST_P(Schedule, Column) { force("column", 200, reduction); }
 
 TEST_P(Schedule, MmaHalf) {
-  force("mma", 30, productOf({DType::F16, DType::BF16}));
+  force("mma", 150, productOf({DType::F16, DType::BF16}));
 }
 
 TEST_P(Schedule, MmaReal) {
-  force("mma", 30, productOf({DType::F32, DType::F64}));
+  force("mma", 150, productOf({DType::F32, DType::F64}));
 }
 
 TEST_P(Schedule, MmaComplex) {
-  force("mma", 10, productOf({DType::C64, DType::C128}));
+  force("mma", 50, productOf({DType::C64, DType::C128}));
 }
 
 TEST_P(Schedule, MmaConvertsOperandsAndResult) {
-  force("mma", 12, [](Dice &dice) {
+  force("mma", 60, [](Dice &dice) {
     Case problem = product(
         dice, dice.pick({DType::F16, DType::BF16, DType::F32, DType::F64}));
     problem.operands[dice.between(0, 1)].type.dtype =
@@ -179,7 +179,7 @@ TEST_P(Schedule, MmaConvertsOperandsAndResult) {
 }
 
 TEST_P(Schedule, Fma) {
-  force("fma", 30, productOf({kDTypes.begin(), kDTypes.end()}));
+  force("fma", 150, productOf({kDTypes.begin(), kDTypes.end()}));
 }
 
 TC_INSTANTIATE_ON(Schedule, Target::Sim, Target::Cuda);
@@ -194,7 +194,7 @@ static int64_t longExtent(Dice &dice) {
 }
 
 TEST_P(LongReduction, FewSums) {
-  checkRandom(GetParam(), 20, [](Dice &dice) {
+  checkRandom(GetParam(), 60, [](Dice &dice) {
     Modes modes(dice);
     std::string kept = modes.maybe(60, 5), summed = modes.maybe(30, 3);
     summed += modes.add(longExtent(dice));
@@ -203,7 +203,7 @@ TEST_P(LongReduction, FewSums) {
 }
 
 TEST_P(LongReduction, SmallDeepProduct) {
-  checkRandom(GetParam(), 8, [](Dice &dice) {
+  checkRandom(GetParam(), 25, [](Dice &dice) {
     Modes modes(dice);
     std::string m = modes.add(1, 8, 17), n = modes.add(1, 8, 17);
     char k = modes.add(dice.pick({8192, 10000, 10007}));

@@ -20,6 +20,7 @@ static std::vector<Axis> findAxes(const Subscripts &subscripts,
   std::vector<Axis> axes;
   for (const auto &[label, extent] : subscripts.extents) {
     Shape strides;
+    strides.reserve(operands.size() + 1);
     for (size_t i = 0; i < operands.size(); ++i)
       strides.push_back(
           strideOf(label, subscripts.inputs[i], {.shape = operands[i].shape}));

@@ -69,6 +69,7 @@ Subscripts::Subscripts(std::string_view expression,
 
 Shape Subscripts::shapeOf(const Term &term) const {
   Shape shape;
+  shape.reserve(term.size());
   for (const Label &label : term)
     shape.push_back(extents.at(label));
   return shape;

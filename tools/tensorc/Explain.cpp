@@ -72,6 +72,7 @@ static void printJson(llvm::raw_ostream &out, const Explanation &it) {
 /// In the form that --optimize takes.
 static std::string formatPath(const ContractionPath &path) {
   std::vector<std::string> steps;
+  steps.reserve(path.size());
   for (const std::vector<int64_t> &step : path)
     steps.push_back(llvm::formatv("({0:$[,]}{1})", llvm::iterator_range(step),
                                   step.size() == 1 ? "," : ""));
@@ -117,9 +118,10 @@ static Result<Explanation> analyze(const EinsumRequest &request) {
 
 Status cli::explain(EinsumRequest request, bool asJson) {
   Result<Explanation> explanation = analyze(request);
-  if (explanation.status().code() == ErrorCode::Unavailable) {
+  std::string &arch = request.options.compile.arch;
+  if (arch.empty() && explanation.status().code() == ErrorCode::Unavailable) {
     // There is no GPU to ask for its architecture.
-    request.options.compile.arch = "sm_90a";
+    arch = "sm_90a";
     explanation = analyze(request);
   }
   TC_TRY(explanation.status());

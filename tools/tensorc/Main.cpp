@@ -103,7 +103,8 @@ static Result<EinsumRequest> readRequest(const CompileOptions &compile) {
     text = text.drop_front();
   EinsumRequest request{text.str(), operands, {.compile = compile}};
 
-  if (dtype.getNumOccurrences() && !(request.options.dtype = parseDType(dtype)))
+  request.options.dtype = parseDType(dtype);
+  if (dtype.getNumOccurrences() && !request.options.dtype)
     return invalidArgument("--dtype must be bool, i8 to i64, u8 to u64, f16, "
                            "bf16, f32, f64, c64 or c128, not '",
                            dtype.getValue(), "'");
