@@ -57,7 +57,36 @@ def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
 
     `accesses` has one entry for each factor, extra and output, in that order,
     with one stride for every mode. The regions may use constants and scalar
-    arguments of the function. `combine` must be associative and commutative.
+    arguments of the function. `combine` must be associative and commutative,
+    and `identity` must be its neutral element.
+
+    ```mlir
+    plan.nest parallel [128] reduced [32]
+        factor %a <f16, [32, 1]> : memref<128x32xf16>
+        output %b <f16, [1, 0]> : memref<128xf16>
+        identity %zero : f32
+      term (%x: f16) {
+        %wide = arith.extf %x : f16 to f32
+        plan.yield %wide : f32
+      } combine (%x: f32, %y: f32) {
+        %sum = arith.addf %x, %y : f32
+        plan.yield %sum : f32
+      } finish (%sum: f32) {
+        %narrow = arith.truncf %sum : f32 to f16
+        plan.yield %narrow : f16
+      }
+    ```
+
+    Constraints:
+
+    1. Extents are not negative, and their product fits in 63 bits.
+    2. There is an output, and one access for each buffer.
+    3. A nest with an identity has factors, `term` and `combine`. One without
+       has none of them and no reduced modes.
+    4. An access has a storable element, a power of two as its alignment and
+       one stride for every mode. Only factors move along reduced modes.
+    5. A buffer has a static shape and layout, and its access stays inside it.
+    6. The regions take and yield the types that the loop above implies.
   }];
   let arguments = (ins DenseI64ArrayAttr:$parallel,
                        DenseI64ArrayAttr:$reduced,
@@ -80,6 +109,9 @@ def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
     }
     bool isPointwise() { return !getIdentity(); }
   }];
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
 }
 
 def Plan_YieldOp

@@ -1,0 +1,4 @@
+tensorc_library(TensorcPlanTransforms MLIR
+                USES TensorcPlanDialect TensorcTcDialect TensorcSchedule)
+tensorc_tablegen(TensorcPlanTransforms Passes.td Passes.h.inc
+                 -gen-pass-decls -name Plan)

@@ -1,0 +1,258 @@
+//===- Legality.cpp - The linalg programs that become nests ---------------===//
+
+#include "lib/Transforms/Plan/Legality.h"
+
+#include "dialects/Plan/Buffers.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using linalg::LinalgOp;
+
+namespace tensorc::plan {
+
+using ErrorStart = function_ref<InFlightDiagnostic()>;
+
+static constexpr StringLiteral kStorableTypes =
+    "i1, i8, i16, i32, i64, f16, bf16, f32, f64, complex<f32> or complex<f64>";
+static constexpr int64_t kMaxAlignment = int64_t(1) << 31;
+
+MemRefType getBufferType(Type tensor, DictionaryAttr attributes) {
+  auto shaped = cast<ShapedType>(tensor);
+  auto rowMajor = MemRefType::get(shaped.getShape(), shaped.getElementType());
+  auto strides =
+      attributes ? attributes.getAs<DenseI64ArrayAttr>("tc.strides") : nullptr;
+  if (!strides || llvm::equal(strides.asArrayRef(), getStrides(rowMajor)))
+    return rowMajor;
+  return MemRefType::get(
+      shaped.getShape(), shaped.getElementType(),
+      StridedLayoutAttr::get(tensor.getContext(), 0, strides.asArrayRef()));
+}
+
+static Attribute getNeutralElement(Operation *op) {
+  if (!isa<complex::AddOp, complex::MulOp>(op))
+    return arith::getNeutralElement(op).value_or(nullptr);
+  Builder builder(op);
+  Type part = cast<ComplexType>(op->getResult(0).getType()).getElementType();
+  return builder.getArrayAttr(
+      {builder.getFloatAttr(part, isa<complex::MulOp>(op) ? 1.0 : 0.0),
+       builder.getFloatAttr(part, 0.0)});
+}
+
+std::optional<Combiner> matchCombiner(LinalgOp reduction) {
+  Block &body = *reduction.getBlock();
+  Value accumulator = body.getArguments().back();
+  Operation *op = body.getTerminator()->getOperand(0).getDefiningOp();
+  if (!op || !op->hasOneUse() || !accumulator.hasOneUse() ||
+      *accumulator.user_begin() != op)
+    return std::nullopt;
+  Attribute neutral = getNeutralElement(op);
+  if (!neutral)
+    return std::nullopt;
+  return Combiner{op, op->getOperand(op->getOperand(0) == accumulator ? 1 : 0),
+                  neutral};
+}
+
+static LogicalResult checkTensor(Type type, ErrorStart error) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !tensor.hasStaticShape() || tensor.getEncoding())
+    return error() << " must be a dense tensor of static shape, but is "
+                   << type;
+  if (!isStorable(tensor.getElementType()))
+    return error() << " must have elements of " << kStorableTypes
+                   << ", but has " << tensor.getElementType();
+  if (!countPoints(tensor.getShape()))
+    return error() << " has more elements than fit in 63 bits";
+  return success();
+}
+
+static LogicalResult checkSize(MemRefType buffer, ErrorStart error) {
+  if (!getByteRange(buffer))
+    return error() << " spans more bytes than fit in 63 bits";
+  return success();
+}
+
+static LogicalResult checkAlignment(Attribute attribute, Type element,
+                                    ErrorStart error) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    element = complex.getElementType();
+  auto integer = dyn_cast<IntegerAttr>(attribute);
+  int64_t bytes =
+      integer && integer.getType().isSignlessInteger(64) ? integer.getInt() : 0;
+  if (bytes < getElementBytes(element) || bytes > kMaxAlignment ||
+      !llvm::isPowerOf2_64(bytes))
+    return error() << " needs a 'tc.alignment' that is a power of two from "
+                   << getElementBytes(element) << " to 2^31, but has "
+                   << attribute;
+  return success();
+}
+
+/// Checks the type and the `tc` attributes of an argument or a result.
+static LogicalResult checkParameter(Type type, DictionaryAttr attributes,
+                                    ErrorStart error) {
+  if (failed(checkTensor(type, error)))
+    return failure();
+  auto tensor = cast<RankedTensorType>(type);
+  auto get = [&](StringRef name) {
+    return attributes ? attributes.get(name) : Attribute();
+  };
+  if (Attribute attribute = get("tc.strides")) {
+    auto strides = dyn_cast<DenseI64ArrayAttr>(attribute);
+    if (!strides || strides.size() != tensor.getRank())
+      return error() << " needs 'tc.strides' to be an array of "
+                     << tensor.getRank() << " i64, but has " << attribute;
+  }
+  if (Attribute attribute = get("tc.alignment"))
+    if (failed(checkAlignment(attribute, tensor.getElementType(), error)))
+      return failure();
+  return checkSize(getBufferType(type, attributes), error);
+}
+
+static LogicalResult checkNoBroadcast(MemRefType buffer, ErrorStart error) {
+  for (auto [axis, stride] : llvm::enumerate(getStrides(buffer)))
+    if (stride == 0 && buffer.getDimSize(axis) > 1 &&
+        buffer.getNumElements() != 0)
+      return error() << " overlaps itself: axis " << axis << " has extent "
+                     << buffer.getDimSize(axis) << " and stride 0";
+  return success();
+}
+
+static LogicalResult checkSignature(func::FuncOp function) {
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    auto error = [&] {
+      return emitError(function.getArgument(index).getLoc(), "argument ")
+             << index;
+    };
+    if (failed(checkParameter(type, function.getArgAttrDict(index), error)))
+      return failure();
+  }
+  for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
+    auto error = [&] {
+      return emitError(function.getLoc(), "result ") << index;
+    };
+    DictionaryAttr attributes = function.getResultAttrDict(index);
+    if (failed(checkParameter(type, attributes, error)) ||
+        failed(checkNoBroadcast(getBufferType(type, attributes), error)))
+      return failure();
+  }
+  return success();
+}
+
+static LogicalResult checkScalarOp(Operation &op) {
+  if (!isa_and_present<arith::ArithDialect, complex::ComplexDialect,
+                       math::MathDialect>(op.getDialect()))
+    return op.emitOpError(
+        "cannot be compiled: the body of a linalg op may hold "
+        "only arith, math and complex ops");
+  for (Type type : llvm::concat<Type>(llvm::to_vector(op.getOperandTypes()),
+                                      llvm::to_vector(op.getResultTypes())))
+    if (!isStorable(type))
+      return op.emitOpError(
+                 "cannot be compiled: it must compute on scalars of ")
+             << kStorableTypes << ", but has " << type;
+  return success();
+}
+
+/// Each axis must follow one loop from end to end, or stay at its first index.
+static LogicalResult checkAxes(LinalgOp op, OpOperand &operand,
+                               ArrayRef<int64_t> extents) {
+  AffineMap map = op.getMatchingIndexingMap(&operand);
+  for (auto [axis, index, size] :
+       llvm::enumerate(map.getResults(), op.getShape(&operand))) {
+    auto error = [&] {
+      return op.emitOpError("cannot be compiled: axis ")
+             << axis << " of operand " << operand.getOperandNumber();
+    };
+    auto loop = dyn_cast<AffineDimExpr>(index);
+    if (!loop && index != 0)
+      return error() << " must be indexed by one loop or by 0, but the map is "
+                     << AffineMapAttr::get(map);
+    if (!loop && size == 0)
+      return error() << " is indexed by 0, but is empty";
+    if (loop && extents[loop.getPosition()] != size)
+      return error() << " has extent " << size << ", but its loop has "
+                     << extents[loop.getPosition()];
+  }
+  return success();
+}
+
+static LogicalResult checkLoops(LinalgOp op) {
+  SmallVector<int64_t> extents = op.getStaticLoopRanges();
+  if (!countPoints(extents))
+    return op.emitOpError("has more iterations than fit in 63 bits");
+  for (OpOperand &operand : op->getOpOperands())
+    if (failed(checkAxes(op, operand, extents)))
+      return failure();
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    AffineMap map = op.getMatchingIndexingMap(&init);
+    for (auto [loop, kind] : llvm::enumerate(op.getIteratorTypesArray())) {
+      bool isParallel = kind == utils::IteratorType::parallel;
+      if (map.isFunctionOfDim(loop) != isParallel)
+        return op.emitOpError("cannot be compiled: each output must be indexed "
+                              "by the parallel loops and no others, but ")
+               << stringifyIteratorType(kind) << " loop " << loop
+               << (isParallel ? " is missing from " : " is part of ")
+               << AffineMapAttr::get(map);
+    }
+  }
+  return success();
+}
+
+static LogicalResult checkReduction(LinalgOp op) {
+  if (op->getNumResults() != 1)
+    return op.emitOpError("cannot be compiled: a reduction must have one "
+                          "result, but this has ")
+           << op->getNumResults();
+  if (!matchCombiner(op))
+    return op.emitOpError(
+        "cannot be compiled: a reduction must use its accumulator once, in the "
+        "add, multiply, minimum, maximum, and, or or xor that it yields");
+  return success();
+}
+
+static LogicalResult checkLinalgOp(LinalgOp op) {
+  for (Operation &scalar : op.getBlock()->without_terminator())
+    if (failed(checkScalarOp(scalar)))
+      return failure();
+  if (op->getNumResults() == 0)
+    return op.emitOpError("cannot be compiled: it has no result");
+  if (failed(checkLoops(op)))
+    return failure();
+  return op.getNumReductionLoops() == 0 ? success() : checkReduction(op);
+}
+
+/// Operands need no check: they are arguments or results of earlier ops.
+static LogicalResult checkOp(Operation &op) {
+  if (isa<arith::ConstantOp, complex::ConstantOp>(op))
+    return op.use_empty() ? success() : checkScalarOp(op);
+  if (!isa<LinalgOp, tensor::EmptyOp>(op))
+    return op.emitOpError(
+        "cannot be compiled: a function may hold only tc.einsum, structured "
+        "linalg ops, tensor.empty and scalar constants");
+  for (Type type : op.getResultTypes()) {
+    auto error = [&] { return op.emitOpError("result"); };
+    if (failed(checkTensor(type, error)) ||
+        failed(checkSize(getBufferType(type), error)))
+      return failure();
+  }
+  auto structured = dyn_cast<LinalgOp>(op);
+  return structured ? checkLinalgOp(structured) : success();
+}
+
+LogicalResult checkLegality(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock())
+    return emitError(function.getLoc(), "cannot compile function '")
+           << function.getName() << "': it must have one block, but has "
+           << function.getBlocks().size();
+  if (failed(checkSignature(function)))
+    return failure();
+  for (Operation &op : function.front())
+    if (!isa<func::ReturnOp>(op) && failed(checkOp(op)))
+      return failure();
+  return success();
+}
+
+} // namespace tensorc::plan

@@ -1,0 +1,88 @@
+//===- Nest.h - A nest as a value that passes can edit ----------*- C++ -*-===//
+//
+// Passes read a plan.nest into a Nest, derive new ones from it as plain data,
+// and build those in its place. A Nest read from an op copies that op's regions
+// when it is built, so the op must be erased last.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_LIB_TRANSFORMS_PLAN_NEST_H
+#define TENSORC_LIB_TRANSFORMS_PLAN_NEST_H
+
+#include "dialects/Plan/PlanOps.h"
+#include "lib/Schedule/Problem.h"
+
+#include <functional>
+
+namespace tensorc::plan {
+
+using schedule::PerMode;
+
+/// A buffer with the fields of its AccessAttr.
+struct Access {
+  mlir::Value buffer;
+  mlir::Type element;
+  PerMode strides;
+  int64_t offset = 0;
+  unsigned alignment = 0;
+
+  /// Moves the offset, and keeps what is still known of the alignment.
+  void advance(int64_t elements);
+};
+
+using Values = llvm::SmallVector<mlir::Value, 2>;
+/// Builds the ops of a region from its arguments, and returns what it yields.
+using Body = std::function<Values(mlir::OpBuilder &, mlir::ValueRange)>;
+
+/// The body that yields its arguments.
+Values passThrough(mlir::OpBuilder &builder, mlir::ValueRange arguments);
+
+/// See plan.nest for the meaning of each part.
+struct Nest {
+  /// The parallel modes, then the reduced ones.
+  PerMode extents;
+  unsigned parallelModes = 0;
+  llvm::SmallVector<Access, 2> factors;
+  llvm::SmallVector<Access, 2> extras;
+  llvm::SmallVector<Access, 1> outputs;
+  mlir::Value identity;
+  Body term;
+  Body combine;
+  Body finish = passThrough;
+
+  static Nest read(NestOp op);
+  NestOp build(mlir::OpBuilder &builder, mlir::Location location) const;
+
+  unsigned modes() const { return extents.size(); }
+  auto accesses() { return llvm::concat<Access>(factors, extras, outputs); }
+  auto accesses() const {
+    return llvm::concat<const Access>(factors, extras, outputs);
+  }
+  /// The position of the factor of which the most bytes are read.
+  unsigned findLargestFactor() const;
+
+  /// Adds a mode at `position` along which no access moves yet.
+  void insertMode(unsigned position, int64_t extent, bool isParallel);
+  /// Keeps only the modes in `order`, whose first `parallel` become parallel.
+  void selectModes(llvm::ArrayRef<unsigned> order, unsigned parallel);
+  /// The pointwise nest over the parallel modes that applies `finish` to sums
+  /// that are already in memory.
+  Nest finishFrom(const Access &sums) const;
+
+  /// Allocates a row-major buffer with the modes in `axes` as its axes.
+  Access allocate(mlir::OpBuilder &builder, mlir::Location location,
+                  mlir::Type element, llvm::ArrayRef<unsigned> axes) const;
+};
+
+/// The modes from `begin` up to `end`.
+inline llvm::SmallVector<unsigned> modeRange(unsigned begin, unsigned end) {
+  return llvm::to_vector(llvm::seq(begin, end));
+}
+
+/// Sorts `modes` so that the largest stride comes first. A stride of zero
+/// counts as largest, which leaves the last place to a mode that moves.
+void sortByStride(llvm::MutableArrayRef<unsigned> modes, const Access &access);
+
+} // namespace tensorc::plan
+
+#endif // TENSORC_LIB_TRANSFORMS_PLAN_NEST_H

@@ -1,0 +1,128 @@
+//===- NestAnalysis.cpp - What the cost models see of a nest --------------===//
+
+#include "lib/Transforms/Plan/NestAnalysis.h"
+
+#include "dialects/Plan/Buffers.h"
+#include "dialects/Tc/ElementTypes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+
+namespace tensorc::plan {
+
+/// The op that computes the one value that `region` yields, if any.
+static Operation *getYieldedOp(Region &region) {
+  return region.front().getTerminator()->getOperand(0).getDefiningOp();
+}
+
+static bool isZero(Value value) {
+  if (auto complex = value.getDefiningOp<complex::ConstantOp>())
+    return llvm::all_of(complex.getValue(), [](Attribute part) {
+      return matchPattern(part, m_AnyZeroFloat());
+    });
+  return matchPattern(value, m_Zero()) || matchPattern(value, m_AnyZeroFloat());
+}
+
+static bool areMultiplyAndAdd(Operation *multiply, Operation *add) {
+  if (isa<arith::AndIOp>(multiply))
+    return isa<arith::OrIOp>(add) && add->getResult(0).getType().isInteger(1);
+  return (isa<arith::MulFOp>(multiply) && isa<arith::AddFOp>(add)) ||
+         (isa<arith::MulIOp>(multiply) && isa<arith::AddIOp>(add)) ||
+         (isa<complex::MulOp>(multiply) && isa<complex::AddOp>(add));
+}
+
+/// The factor that `value` is a function of, if nothing else but constants
+/// goes into it.
+static std::optional<unsigned> getSoleFactor(Value value, Block &term) {
+  std::optional<unsigned> factor;
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value source = sources[next];
+    if (matchPattern(source, m_Constant()))
+      continue;
+    if (source.getParentBlock() != &term)
+      return std::nullopt;
+    if (auto argument = dyn_cast<BlockArgument>(source)) {
+      if (factor)
+        return std::nullopt;
+      factor = argument.getArgNumber();
+      continue;
+    }
+    Operation *op = source.getDefiningOp();
+    if (op->getNumRegions() != 0)
+      return std::nullopt;
+    sources.insert(op->operand_begin(), op->operand_end());
+  }
+  return factor;
+}
+
+/// The integer or half that `value` was widened from, or `value` itself.
+static Value getNarrowSource(Value value) {
+  Operation *op = value.getDefiningOp();
+  bool widens = isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(op) ||
+                (isa_and_present<arith::ExtFOp>(op) && value.getType().isF32());
+  if (widens && isStorable(op->getOperand(0).getType()))
+    return op->getOperand(0);
+  return value;
+}
+
+std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
+  if (nest.getFactors().size() != 2 || !isZero(nest.getIdentity()))
+    return std::nullopt;
+  Operation *multiply = getYieldedOp(nest.getTerm());
+  Operation *add = getYieldedOp(nest.getCombine());
+  if (!multiply || !add || !areMultiplyAndAdd(multiply, add) ||
+      !llvm::all_of(nest.getCombine().getArguments(), [&](Value argument) {
+        return llvm::is_contained(add->getOperands(), argument);
+      }))
+    return std::nullopt;
+
+  std::array<Value, 2> values;
+  for (Value operand : multiply->getOperands()) {
+    auto factor = getSoleFactor(operand, nest.getTerm().front());
+    if (!factor || values[*factor])
+      return std::nullopt;
+    values[*factor] = operand;
+  }
+  std::array<Value, 2> narrow = {getNarrowSource(values[0]),
+                                 getNarrowSource(values[1])};
+  return narrow[0].getType() == narrow[1].getType() ? narrow : values;
+}
+
+static schedule::Operand describe(AccessAttr access) {
+  return {getElementBytes(access.getElement()),
+          schedule::PerMode(access.getStrides().asArrayRef()),
+          access.getAlignment()};
+}
+
+schedule::Problem describe(NestOp nest) {
+  schedule::Problem problem;
+  llvm::append_range(problem.extents, nest.getParallel());
+  llvm::append_range(problem.extents, nest.getReduced());
+  problem.parallelModes = nest.getParallel().size();
+
+  unsigned buffer = 0;
+  auto describeNext = [&](size_t count, auto &operands) {
+    while (operands.size() < count)
+      operands.push_back(describe(nest.getAccess(buffer++)));
+  };
+  describeNext(nest.getFactors().size(), problem.factors);
+  describeNext(nest.getExtras().size(), problem.extras);
+  describeNext(nest.getOutputs().size(), problem.outputs);
+  if (nest.isPointwise())
+    return problem;
+
+  problem.accumulatorBytes = getElementBytes(nest.getIdentity().getType());
+  if (auto values = matchProduct(nest)) {
+    auto [lhs, rhs] = *values;
+    problem.product = {*tc::toDType(lhs.getType()),
+                       {!isa<BlockArgument>(lhs), !isa<BlockArgument>(rhs)}};
+  }
+  return problem;
+}
+
+} // namespace tensorc::plan

@@ -1,0 +1,64 @@
+//===- Passes.td - Passes from linalg to planned nests -----*- tablegen -*-===//
+
+include "mlir/Pass/PassBase.td"
+
+def FormNests : Pass<"tc-form-nests", "::mlir::ModuleOp"> {
+  let summary = "Turn linalg on tensors into plan.nest on buffers";
+  let description = [{
+    Requires functions of static tensors that hold linalg ops, `tensor.empty`
+    and scalar constants, and reports anything else as an error.
+
+    Each function becomes one that takes its inputs and then its outputs as
+    memrefs. A reduction shares its nest with the chain of elementwise ops that
+    alone consume it. The last producer of a result writes straight into the
+    output, and ops that no result depends on are dropped.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::complex::ComplexDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::tensorc::plan::PlanDialect"];
+}
+
+def SimplifyModes : Pass<"tc-simplify-modes", "::mlir::ModuleOp"> {
+  let summary = "Give each nest its fewest modes, in memory order";
+  let description = [{
+    Afterwards every extent is at least 2, every reduction has a reduced mode,
+    modes are sorted with the largest stride first, and no two could be merged.
+    Nests with no points, or whose outputs nothing reads, are erased.
+  }];
+}
+
+def LowerComplex : Pass<"tc-lower-complex", "::mlir::ModuleOp"> {
+  let summary = "Rewrite complex matrix products as real ones";
+  let description = [{
+    Requires simplified nests and leaves them so. Matrix-vector products and
+    tiny ones stay complex.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::complex::ComplexDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
+  let summary = "Split long reductions with few outputs into partial ones";
+  let description = [{
+    One nest writes partial results to a new buffer, and another combines them
+    in a fixed order and runs `finish`. Requires simplified nests and leaves
+    them so.
+  }];
+  let options = [
+    Option<"arch", "arch", "std::string", "",
+           "The GPU to split for; empty means the host">,
+    Option<"parts", "parts", "int64_t", "0",
+           "Aim for this many parts; zero asks the cost model">
+  ];
+  let dependentDialects = ["::mlir::memref::MemRefDialect"];
+}
+
+def PlanBuffers : Pass<"tc-plan-buffers", "::mlir::ModuleOp"> {
+  let summary = "Place the intermediates of each function in one workspace";
+  let description = [{
+    Gives each `memref.alloc` an aligned `plan.offset`. Two buffers share bytes
+    only if the last use of one precedes the first use of the other.
+  }];
+}
