@@ -8,6 +8,4 @@ config.name = "tensorc"
 config.test_format = lit.formats.ShTest(execute_external=False)
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "Unit"]
-config.environment["PATH"] = os.pathsep.join(
-    config.tool_dirs + [os.environ["PATH"]]
-)
+config.environment["PATH"] = os.pathsep.join(config.tool_dirs + [os.environ["PATH"]])
