@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "dialects/Plan/Buffers.h"
+#include "dialects/Tc/TcOps.h"
 #include "lib/Transforms/Plan/Fusion.h"
 #include "lib/Transforms/Plan/Legality.h"
 #include "lib/Transforms/Plan/Passes.h"
@@ -18,6 +19,7 @@
 using namespace mlir;
 using namespace tensorc::plan;
 using linalg::LinalgOp;
+using tensorc::tc::TcDialect;
 
 namespace tensorc {
 #define GEN_PASS_DEF_FORMNESTS
@@ -78,10 +80,11 @@ Access FunctionRewriter::addArgument(Type tensor, DictionaryAttr attributes,
   NamedAttrList given(attributes), kept;
   if (isOutput)
     kept.set(kOutputAttr, builder.getUnitAttr());
-  if (given.get("tc.unsigned"))
+  if (given.get(TcDialect::kUnsigned))
     kept.set(kUnsignedAttr, builder.getUnitAttr());
   unsigned alignment = kDefaultAlignment;
-  if (auto bytes = cast_if_present<IntegerAttr>(given.get("tc.alignment"))) {
+  if (auto bytes =
+          cast_if_present<IntegerAttr>(given.get(TcDialect::kAlignment))) {
     kept.set(kAlignmentAttr, bytes);
     alignment = bytes.getInt();
   }

@@ -3,6 +3,7 @@
 #include "lib/Transforms/Plan/Legality.h"
 
 #include "dialects/Plan/Buffers.h"
+#include "dialects/Tc/TcOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -18,13 +19,13 @@ using ErrorStart = function_ref<InFlightDiagnostic()>;
 
 static constexpr StringLiteral kStorableTypes =
     "i1, i8, i16, i32, i64, f16, bf16, f32, f64, complex<f32> or complex<f64>";
-static constexpr int64_t kMaxAlignment = int64_t(1) << 31;
 
 MemRefType getBufferType(Type tensor, DictionaryAttr attributes) {
   auto shaped = cast<ShapedType>(tensor);
   auto rowMajor = MemRefType::get(shaped.getShape(), shaped.getElementType());
   auto strides =
-      attributes ? attributes.getAs<DenseI64ArrayAttr>("tc.strides") : nullptr;
+      attributes ? attributes.getAs<DenseI64ArrayAttr>(tc::TcDialect::kStrides)
+                 : nullptr;
   if (!strides || llvm::equal(strides.asArrayRef(), getStrides(rowMajor)))
     return rowMajor;
   return MemRefType::get(
@@ -56,7 +57,9 @@ std::optional<Combiner> matchCombiner(LinalgOp reduction) {
                   neutral};
 }
 
-static LogicalResult checkTensor(Type type, ErrorStart error) {
+/// The tc dialect has already verified the layout in `attributes`.
+static LogicalResult checkTensor(Type type, DictionaryAttr attributes,
+                                 ErrorStart error) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (!tensor || !tensor.hasStaticShape() || tensor.getEncoding())
     return error() << " must be a dense tensor of static shape, but is "
@@ -66,57 +69,8 @@ static LogicalResult checkTensor(Type type, ErrorStart error) {
                    << ", but has " << tensor.getElementType();
   if (!countPoints(tensor.getShape()))
     return error() << " has more elements than fit in 63 bits";
-  return success();
-}
-
-static LogicalResult checkSize(MemRefType buffer, ErrorStart error) {
-  if (!getByteRange(buffer))
+  if (!getByteRange(getBufferType(type, attributes)))
     return error() << " spans more bytes than fit in 63 bits";
-  return success();
-}
-
-static LogicalResult checkAlignment(Attribute attribute, Type element,
-                                    ErrorStart error) {
-  if (auto complex = dyn_cast<ComplexType>(element))
-    element = complex.getElementType();
-  auto integer = dyn_cast<IntegerAttr>(attribute);
-  int64_t bytes =
-      integer && integer.getType().isSignlessInteger(64) ? integer.getInt() : 0;
-  if (bytes < getElementBytes(element) || bytes > kMaxAlignment ||
-      !llvm::isPowerOf2_64(bytes))
-    return error() << " needs a 'tc.alignment' that is a power of two from "
-                   << getElementBytes(element) << " to 2^31, but has "
-                   << attribute;
-  return success();
-}
-
-/// Checks the type and the `tc` attributes of an argument or a result.
-static LogicalResult checkParameter(Type type, DictionaryAttr attributes,
-                                    ErrorStart error) {
-  if (failed(checkTensor(type, error)))
-    return failure();
-  auto tensor = cast<RankedTensorType>(type);
-  auto get = [&](StringRef name) {
-    return attributes ? attributes.get(name) : Attribute();
-  };
-  if (Attribute attribute = get("tc.strides")) {
-    auto strides = dyn_cast<DenseI64ArrayAttr>(attribute);
-    if (!strides || strides.size() != tensor.getRank())
-      return error() << " needs 'tc.strides' to be an array of "
-                     << tensor.getRank() << " i64, but has " << attribute;
-  }
-  if (Attribute attribute = get("tc.alignment"))
-    if (failed(checkAlignment(attribute, tensor.getElementType(), error)))
-      return failure();
-  return checkSize(getBufferType(type, attributes), error);
-}
-
-static LogicalResult checkNoBroadcast(MemRefType buffer, ErrorStart error) {
-  for (auto [axis, stride] : llvm::enumerate(getStrides(buffer)))
-    if (stride == 0 && buffer.getDimSize(axis) > 1 &&
-        buffer.getNumElements() != 0)
-      return error() << " overlaps itself: axis " << axis << " has extent "
-                     << buffer.getDimSize(axis) << " and stride 0";
   return success();
 }
 
@@ -126,16 +80,14 @@ static LogicalResult checkSignature(func::FuncOp function) {
       return emitError(function.getArgument(index).getLoc(), "argument ")
              << index;
     };
-    if (failed(checkParameter(type, function.getArgAttrDict(index), error)))
+    if (failed(checkTensor(type, function.getArgAttrDict(index), error)))
       return failure();
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
     auto error = [&] {
       return emitError(function.getLoc(), "result ") << index;
     };
-    DictionaryAttr attributes = function.getResultAttrDict(index);
-    if (failed(checkParameter(type, attributes, error)) ||
-        failed(checkNoBroadcast(getBufferType(type, attributes), error)))
+    if (failed(checkTensor(type, function.getResultAttrDict(index), error)))
       return failure();
   }
   return success();
@@ -234,8 +186,7 @@ static LogicalResult checkOp(Operation &op) {
         "linalg ops, tensor.empty and scalar constants");
   for (Type type : op.getResultTypes()) {
     auto error = [&] { return op.emitOpError("result"); };
-    if (failed(checkTensor(type, error)) ||
-        failed(checkSize(getBufferType(type), error)))
+    if (failed(checkTensor(type, /*attributes=*/{}, error)))
       return failure();
   }
   auto structured = dyn_cast<LinalgOp>(op);

@@ -1,0 +1,2 @@
+tensorc_unit_test(PlanAnalysisTests
+                  USES TensorcPlanTransforms TensorcMlirShared)
