@@ -28,19 +28,24 @@ static gpu::GPUModuleOp createKernelModule(ModuleOp parent) {
   LLVM::GlobalOp::create(b, LLVM::LLVMArrayType::get(b.getI8Type(), 0),
                          /*isConstant=*/false, LLVM::Linkage::External,
                          kSharedMemorySymbol, Attribute(),
-                         schedule::kVectorBytes,
+                         schedule::kSectorBytes,
                          static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
   return kernels;
 }
 
 static gpu::GPUFuncOp declareKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
-                                    const Twine &name, int32_t threads) {
+                                    const Twine &name,
+                                    const schedule::LaunchShape &shape) {
   auto b = ImplicitLocOpBuilder::atBlockEnd(nest.getLoc(), kernels.getBody());
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
   auto kernel = gpu::GPUFuncOp::create(
       b, name.str(), b.getFunctionType(parameterTypes(nest, global), {}));
   kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  kernel.setKnownBlockSizeAttr(b.getDenseI32ArrayAttr({threads, 1, 1}));
+  kernel.setKnownBlockSizeAttr(
+      b.getDenseI32ArrayAttr({int32_t(shape.threads), 1, 1}));
+  // Left to choose, ptxas spills a few registers to gain occupancy.
+  kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                  b.getI32IntegerAttr(shape.residentBlocks));
   annotateBuffers(nest, kernel, 0);
   return kernel;
 }
@@ -62,7 +67,7 @@ static Status emitKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
                              layout.status().message());
     gpu::GPUFuncOp kernel = declareKernel(
         nest, kernels, toString(schedule.kind) + ("_" + Twine(number)),
-        layout->launch.threads);
+        layout->launch);
     KernelBuilder b(nest.getLoc(), &kernel.front());
     b.disableUnrolling();
     emitBody(NestKernel(nest, problem, b, kernel.getArguments()), schedule,

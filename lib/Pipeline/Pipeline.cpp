@@ -5,7 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
-#include "lib/Schedule/DeviceInfo.h"
+#include "lib/Schedule/Choose.h"
 #include "lib/Target/Backend.h"
 #include "lib/Target/Diagnostics.h"
 #include "lib/Target/Passes.h"
@@ -78,6 +78,9 @@ Result<runtime::CompiledModule>
 tensorc::compileModule(ModuleOp module, const CompileOptions &options) {
   if (options.target != Target::Cpu)
     TC_TRY(schedule::describeArch(options.arch).status());
+
+  if (!options.schedule.empty())
+    TC_TRY(schedule::parseOverride(options.schedule).status());
 
   target::DiagnosticCollector diagnostics(module.getContext());
   PassManager passes(module.getContext());

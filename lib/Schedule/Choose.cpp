@@ -12,7 +12,8 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
-/// At least the best `count` candidates of one kind, the fastest first.
+/// At least the best `count` candidates of a kind that applies, the fastest
+/// first.
 static std::vector<Candidate> propose(const Problem &problem, Kind kind,
                                       const DeviceInfo &device, size_t count) {
   if (kind == Kind::Transpose)
@@ -38,41 +39,48 @@ static llvm::SmallVector<Kind> kindsWorthTrying(const Problem &problem,
           atom && !isSlowForFloats ? Kind::Mma : Kind::Fma};
 }
 
-/// Nothing if the forced kind does not apply.
-static Result<std::optional<Schedule>> forcedSchedule(const Problem &problem,
-                                                      const DeviceInfo &device,
-                                                      llvm::StringRef force) {
-  auto [name, rankText] = force.split(':');
+static bool applies(const Problem &problem, Kind kind,
+                    const DeviceInfo &device) {
+  if (kind == Kind::Transpose)
+    return !crossingExtras(problem).empty();
+  if (kind == Kind::Mma || kind == Kind::Fma)
+    return classifyModes(problem) && chooseAtom(problem, kind, device);
+  return problem.isPointwise() == (kind == Kind::Flat);
+}
+
+Result<Override> schedule::parseOverride(std::string_view text) {
+  auto [name, rank] = llvm::StringRef(text).split(':');
   std::optional<Kind> kind = parseKind(name);
   if (!kind) {
-    TC_TRY_LET(schedule, parseSchedule(force));
-    bool applies = !propose(problem, kindOf(schedule), device, 1).empty();
-    return applies ? std::optional(schedule) : std::nullopt;
+    TC_TRY_LET(schedule, parseSchedule(text));
+    return Override{kindOf(schedule), 0, schedule};
   }
-
-  uint16_t rank = 0;
-  if (name != force && rankText.getAsInteger(10, rank))
-    return invalidArgument("schedule '", force.str(),
+  Override parsed = {*kind};
+  if (name.size() != text.size() && rank.getAsInteger(10, parsed.rank))
+    return invalidArgument("schedule '", text,
                            "' needs a rank after the colon, as in 'mma:3'");
-  std::vector<Candidate> candidates = propose(problem, *kind, device, rank + 1);
-  if (candidates.empty())
-    return std::optional<Schedule>();
-  return std::optional(
-      candidates[std::min<size_t>(rank, candidates.size() - 1)].schedule);
+  return parsed;
 }
 
 Result<Schedule> schedule::chooseSchedule(const Problem &problem,
                                           const DeviceInfo &device,
                                           std::string_view force) {
+  std::vector<Candidate> candidates;
   if (!force.empty()) {
-    TC_TRY_LET(forced, forcedSchedule(problem, device, force));
-    if (forced)
-      return *forced;
+    TC_TRY_LET(forced, parseOverride(force));
+    if (applies(problem, forced.kind, device)) {
+      if (forced.schedule)
+        return *forced.schedule;
+      candidates = propose(problem, forced.kind, device, forced.rank + 1);
+    }
+    if (!candidates.empty())
+      return candidates[std::min<size_t>(forced.rank, candidates.size() - 1)]
+          .schedule;
   }
 
-  std::vector<Candidate> candidates;
   for (Kind kind : kindsWorthTrying(problem, device))
-    llvm::append_range(candidates, propose(problem, kind, device, 1));
+    if (applies(problem, kind, device))
+      llvm::append_range(candidates, propose(problem, kind, device, 1));
   if (candidates.empty())
     return invalidArgument("a kernel over ", toString(problem),
                            " is too large for one launch");

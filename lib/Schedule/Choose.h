@@ -7,11 +7,18 @@
 
 namespace tensorc::schedule {
 
-/// The schedule that the cost models expect to be fastest.
-///
-/// `force` overrides them: a kind ("mma"), a kind and a rank among its
-/// candidates ("mma:3"), or a schedule in full. It is ignored for a problem
-/// that its kind does not apply to.
+/// A user's word against the cost models: a kind ("mma"), a kind and a rank
+/// among its candidates ("mma:3"), or a schedule in full.
+struct Override {
+  Kind kind;
+  uint16_t rank = 0;
+  std::optional<Schedule> schedule;
+};
+
+Result<Override> parseOverride(std::string_view text);
+
+/// The schedule that the cost models expect to be fastest, unless `force` is an
+/// Override whose kind applies to the problem.
 Result<Schedule> chooseSchedule(const Problem &problem,
                                 const DeviceInfo &device,
                                 std::string_view force = {});

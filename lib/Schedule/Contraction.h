@@ -42,6 +42,12 @@ struct StagedTensor {
   FragmentLayout fragment;
   /// Whether cp.async can fetch it; otherwise it passes through registers.
   bool isAsync = false;
+  /// Whether some 32-byte sector of the tensor lands across two in shared
+  /// memory. A copy that bypasses L1 then fetches that sector from L2 twice.
+  bool splitsSectors = false;
+
+  /// For the copy of one tile and the fragment accesses to it.
+  double bankCycles = 0;
 };
 
 struct ContractionLayout {
@@ -82,7 +88,7 @@ ContractionLayout sketch(const Problem &problem,
 void layOutPipeline(ContractionLayout &layout,
                     const ContractionSchedule &schedule);
 
-/// The best `count` schedules of kind Mma or Fma, the fastest first.
+/// The best `count` or more schedules of kind Mma or Fma, the fastest first.
 std::vector<Candidate> proposeContractions(const Problem &problem, Kind kind,
                                            const DeviceInfo &device,
                                            size_t count);

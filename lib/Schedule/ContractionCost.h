@@ -1,4 +1,10 @@
 //===- ContractionCost.h - How long a tiled product takes -------*- C++ -*-===//
+//
+// Each resource gets the time that it would take alone. The weights are a
+// least-squares fit to the times of about 14,000 kernels on an H100;
+// docs/performance.md has the method.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TENSORC_LIB_SCHEDULE_CONTRACTIONCOST_H
 #define TENSORC_LIB_SCHEDULE_CONTRACTIONCOST_H
@@ -7,33 +13,49 @@
 
 namespace tensorc::schedule {
 
-/// What each of the GPU's resources would take alone, in microseconds.
+/// In microseconds.
 struct ContractionCost {
   double dram = 0;
   double l2 = 0;
   double arithmetic = 0;
-  double banks = 0;
+  double loadStore = 0;
   double issue = 0;
   /// One block after another in each slot, with nothing to overlap their waits.
   double latency = 0;
-  /// The stretch from multiprocessors that idle while the last tiles finish.
-  double imbalance = 1;
 
   double microseconds() const;
 };
 
-/// The terms that follow from the tile alone; the rest are zero.
-ContractionCost estimateTraffic(const Problem &problem, Atom atom,
-                                const ModeGroups &groups, bool swapped,
-                                const PerMode &tile, const DeviceInfo &device);
+/// Estimates the schedules of one product, with one choice of its A and B.
+class ContractionModel {
+public:
+  ContractionModel(const Problem &problem, Atom atom, bool swapped,
+                   const DeviceInfo &device);
 
-/// Completes `traffic`, which is that of the layout's tile.
-ContractionCost estimate(ContractionCost traffic,
-                         const ContractionLayout &layout,
-                         const DeviceInfo &device);
+  /// The terms that follow from the tile alone, and so a lower bound.
+  ContractionCost traffic(const PerMode &tile) const;
 
-/// The registers that ptxas is expected to give each thread.
-int64_t estimateRegisters(const ContractionLayout &layout);
+  /// `bound` is the traffic of the layout's tile.
+  double microseconds(ContractionCost bound,
+                      const ContractionLayout &layout) const;
+
+  const ModeGroups groups;
+
+private:
+  struct Tensor {
+    const Operand *operand;
+    ModeOrder order;
+    double bytes;
+  };
+
+  double multiplyAddsPerCycle() const;
+
+  const Problem &problem;
+  Atom atom;
+  const DeviceInfo &device;
+  /// A, B and C.
+  llvm::SmallVector<Tensor, 3> tensors;
+};
 
 /// How many blocks a multiprocessor is expected to hold; zero if none fits.
 int64_t residentBlocks(const ContractionLayout &layout,

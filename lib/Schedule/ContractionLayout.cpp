@@ -2,6 +2,7 @@
 
 #include "lib/Schedule/Contraction.h"
 
+#include "lib/Schedule/ContractionCost.h"
 #include "lib/Schedule/Limits.h"
 #include "runtime/Errors.h"
 
@@ -50,7 +51,7 @@ public:
     layout.launch.threads = kWarpSize * llvm::product_of(schedule.warps);
     layout.finishesEarly =
         problem.extras.empty() && problem.outputs.size() == 1;
-    layout.tiles = digitsOf(tileOrder(), problem.extents, tile);
+    layout.tiles = orderTiles(problem, tile);
     layout.steps =
         digitsOf(memoryOrder(problem.largestFactor(), layout.groups[K]),
                  problem.extents, tile);
@@ -65,6 +66,8 @@ public:
                                : problem.accumulatorBytes);
     for (Group group : kGroups)
       arrangeGroup(group);
+    for (StagedTensor *tensor : {&layout.a, &layout.b, &layout.c})
+      guessSharedTile(*tensor);
 
     int64_t accumulatorBytes =
         layout.atom == Atom::DoubleMma
@@ -82,17 +85,6 @@ private:
     StagedTensor *tensor;
     unsigned axis;
   };
-
-  /// Blocks that share a tile of the largest tensor run together, and then
-  /// follow that tensor through memory.
-  ModeOrder tileOrder() const {
-    const Operand &largest = problem.largest();
-    ModeOrder order = memoryOrder(largest, problem.parallel());
-    std::stable_partition(order.begin(), order.end(), [&](unsigned mode) {
-      return largest.strides[mode] == 0;
-    });
-    return order;
-  }
 
   void stageFactor(StagedTensor &tensor, unsigned factor, Group free,
                    LaneCut freeCut, LaneCut k) {
@@ -124,13 +116,23 @@ private:
     tensor.order = memoryOrder(operand, modes);
     tensor.walk = walkTile(problem, operand, modes, tile, layout.launch.threads,
                            kVectorBytes / elementBytes);
+    tensor.shared.elementBytes = elementBytes;
+  }
 
-    // Rows that are an even number of vectors long will get one more.
+  /// Supposes that rows an even number of vectors long get one more.
+  void guessSharedTile(StagedTensor &tensor) const {
+    constexpr double kBankRowBytes = 128;
+    int64_t elementBytes = tensor.shared.elementBytes;
     int64_t rowBytes = tile[tensor.walk.mode] * elementBytes;
-    rowBytes += rowBytes % (2 * kVectorBytes) == 0 ? kVectorBytes : 0;
-    tensor.shared = {elementBytes,
-                     {},
-                     volume(tile, modes) / tile[tensor.walk.mode] * rowBytes};
+    int64_t rows = volume(tile, tensor.order) / tile[tensor.walk.mode];
+    tensor.shared.bytes =
+        rows * (rowBytes + (rowBytes % kSectorBytes == 0 ? kVectorBytes : 0));
+    tensor.splitsSectors = elementBytes < 8;
+    double fragmentBytes = layout.launch.threads *
+                           tensor.fragment.elementsPerThread() * elementBytes;
+    tensor.bankCycles =
+        (rows * rowBytes + fragmentBytes / tensor.fragment.access.efficiency) /
+        kBankRowBytes;
   }
 
   /// Tensors may have different unit-stride modes in one group, and only one
@@ -253,16 +255,34 @@ static Status checkShape(const Problem &problem,
   return {};
 }
 
+/// Replaces the sketch's guesses about a shared tile.
+static void pad(StagedTensor &tensor, const Problem &problem,
+                const PerMode &tile, int64_t threads) {
+  WarpAccess accesses[] = {
+      accessOf(tensor.walk, tensor.walk.width, problem.modes()),
+      accessOf(tensor.fragment, threads, problem.modes())};
+  int64_t elementBytes = tensor.shared.elementBytes;
+  tensor.shared = padSharedTile(tensor.order, tile, elementBytes, accesses);
+  tensor.bankCycles = bankCycles(tensor.shared, accesses[0]) +
+                      bankCycles(tensor.shared, accesses[1]);
+
+  auto splits = [&](int64_t elements) {
+    return elements * elementBytes % kSectorBytes != 0;
+  };
+  tensor.splitsSectors = tensor.operand->alignment < kVectorBytes;
+  for (auto [mode, stride] : llvm::enumerate(tensor.operand->strides))
+    tensor.splitsSectors |=
+        (tile[mode] > 1 && splits(stride - tensor.shared.strides[mode])) ||
+        (tile[mode] < problem.extents[mode] && splits(stride * tile[mode]));
+}
+
 Result<ContractionLayout> schedule::layOut(const Problem &problem,
                                            const ContractionSchedule &schedule,
                                            const DeviceInfo &device) {
   TC_TRY(checkShape(problem, schedule, device));
   ContractionLayout layout = sketch(problem, schedule, device);
   for (StagedTensor *tensor : {&layout.a, &layout.b, &layout.c})
-    tensor->shared = padSharedTile(
-        tensor->order, schedule.tile, tensor->shared.elementBytes,
-        {accessOf(tensor->walk, tensor->walk.width, problem.modes()),
-         accessOf(tensor->fragment, layout.launch.threads, problem.modes())});
+    pad(*tensor, problem, schedule.tile, layout.launch.threads);
   layOutPipeline(layout, schedule);
 
   if (layout.prefetch < 1)
@@ -271,5 +291,7 @@ Result<ContractionLayout> schedule::layOut(const Problem &problem,
     return invalidArgument("it has more blocks than its ", volume(layout.tiles),
                            " tiles");
   TC_TRY(checkLaunch(layout.launch, device));
+  layout.launch.residentBlocks =
+      std::max<int64_t>(residentBlocks(layout, device), 1);
   return layout;
 }

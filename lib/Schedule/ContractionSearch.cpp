@@ -1,7 +1,9 @@
 //===- ContractionSearch.cpp - Finding good tilings of a product ----------===//
 //
-// The search narrows in three rounds, each with a dearer estimate: the tiles of
-// each group alone, then whole tiles by their traffic, then warps and stages.
+// The search narrows in rounds, each with a dearer estimate: the tiles of each
+// group alone; whole tiles by their traffic; warps and stages on a sketch of
+// the layout; and the real layout. The early estimates favour large tiles, so
+// those rounds keep the best few of every size.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,17 +11,20 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <map>
 
 using namespace tensorc;
 using namespace tensorc::schedule;
 
 /// The largest tile along the batch, M, N and K modes.
-static constexpr int64_t kGroupLimits[] = {32, 512, 256, 128};
-static constexpr int64_t kMaxWarps = 16;
+static constexpr int64_t kGroupLimits[] = {32, 1536, 256, 128};
+static constexpr int64_t kMaxWarps = 16, kMaxStages = 4;
 static constexpr int64_t kMaxAccumulatorRegisters = 128;
 /// Kernels are unrolled over a tile, so these bound their compile time.
-static constexpr int64_t kMaxRounds = 32, kMaxScalarMultiplyAdds = 1024;
+static constexpr int64_t kMaxRounds = 32, kMaxAtomsPerStep = 512;
+/// How many survive the second round and the third.
+static constexpr size_t kTilings = 600, kFinalists = 24;
 
 namespace {
 template <typename T>
@@ -28,214 +33,231 @@ struct Scored {
   double cost;
 };
 
-struct Tiling {
-  bool swapped;
-  PerMode tile;
-  ContractionCost traffic;
+/// Keeps the cheapest few values of each size class.
+template <typename T>
+class Shortlist {
+public:
+  explicit Shortlist(size_t perClass) : perClass(perClass) {}
+
+  void offer(int64_t sizeClass, const T &value, double cost) {
+    std::vector<Scored<T>> &kept = classes[sizeClass];
+    auto place = std::ranges::upper_bound(kept, cost, {}, &Scored<T>::cost);
+    if (size_t(place - kept.begin()) == perClass)
+      return;
+    kept.insert(place, {value, cost});
+    if (kept.size() > perClass)
+      kept.pop_back();
+  }
+
+  /// The cheapest first.
+  std::vector<Scored<T>> take() {
+    std::vector<Scored<T>> all;
+    for (auto &[sizeClass, kept] : classes)
+      std::ranges::move(kept, std::back_inserter(all));
+    std::ranges::stable_sort(all, {}, &Scored<T>::cost);
+    return all;
+  }
+
+private:
+  size_t perClass;
+  std::map<int64_t, std::vector<Scored<T>>> classes;
 };
 
+/// Searches with one choice of the factor that supplies the M modes.
 class ContractionSearch {
 public:
-  ContractionSearch(const Problem &problem, Kind kind, Atom atom,
+  ContractionSearch(const Problem &problem, Kind kind, bool swapped,
                     const DeviceInfo &device)
-      : problem(problem), kind(kind), atom(atom), device(device) {}
+      : problem(problem), kind(kind), swapped(swapped), device(device),
+        atom(*chooseAtom(problem, kind, device)),
+        model(problem, atom, swapped, device) {}
 
   std::vector<Candidate> run(size_t count);
 
 private:
-  std::vector<PerMode> groupTiles(const ModeOrder &modes, Group group) const;
-  double groupCost(const ModeOrder &modes, const PerMode &tile) const;
-  void addTilings(bool swapped, std::vector<Scored<Tiling>> &tilings) const;
-  bool isPlausible(const ModeGroups &groups, const PerMode &tile) const;
-  std::vector<PerMode> warpGrids(const Tiling &tiling) const;
-  void addPipelines(const Tiling &tiling, const PerMode &warps,
-                    std::vector<Scored<ContractionSchedule>> &found) const;
+  int64_t size(const PerMode &tile, Group group) const {
+    return volume(tile, model.groups[group]);
+  }
+  double groupCost(Group group, const PerMode &tile) const;
+  std::vector<Scored<PerMode>> groupTiles(Group group) const;
+  bool isPlausible(const PerMode &tile) const;
+  std::vector<Scored<PerMode>> wholeTiles() const;
+  std::vector<Scored<PerMode>> warpGrids(const PerMode &tile) const;
+  void offerPipelines(ContractionSchedule schedule,
+                      Shortlist<ContractionSchedule> &found) const;
+  std::optional<Candidate> finalize(ContractionSchedule schedule) const;
 
   const Problem &problem;
   Kind kind;
-  Atom atom;
+  bool swapped;
   const DeviceInfo &device;
+  Atom atom;
+  ContractionModel model;
 };
 } // namespace
 
-template <typename T>
-static void keepCheapest(std::vector<Scored<T>> &scored, size_t count) {
-  llvm::stable_sort(scored, [](auto &a, auto &b) { return a.cost < b.cost; });
-  scored.resize(std::min(scored.size(), count));
+/// Sizes within a factor of about `2^(1 / steps)` share a class.
+static int64_t sizeClass(int64_t size, int64_t steps) {
+  return std::lround(steps * std::log2(size));
 }
 
-/// The bytes moved, with a toll on each run, if other groups' tiles are long.
-double ContractionSearch::groupCost(const ModeOrder &modes,
-                                    const PerMode &tile) const {
+/// The bytes moved, with tolls on short runs and narrow vectors, if the tiles
+/// of the other groups are long.
+double ContractionSearch::groupCost(Group group, const PerMode &tile) const {
   constexpr int64_t kLongTile = 128;
   PerMode whole(problem.modes(), kLongTile);
-  for (unsigned mode : modes)
+  for (unsigned mode : model.groups[group])
     whole[mode] = tile[mode];
-  ModeOrder all = problem.parallel();
-  all.append(problem.reduced());
   double bytes = 0;
   for (const Operand *operand : problem.operands()) {
-    ModeOrder order = memoryOrder(*operand, all);
+    ModeOrder order = memoryOrder(*operand, problem.all());
     double width = problem.accessWidth(*operand, order[0], whole[order[0]]);
     bytes += problem.footprint(*operand) *
-             (1 + 48 / runBytes(problem, *operand, order, whole) +
+             (1 + 32 / runBytes(problem, *operand, order, whole) +
               2 / (width * operand->elementBytes));
   }
-  return bytes * paddingFactor(problem.extents, tile, modes);
+  return bytes *
+         std::sqrt(paddingFactor(problem.extents, tile, model.groups[group]));
 }
 
-/// The best two tiles of each volume.
-std::vector<PerMode> ContractionSearch::groupTiles(const ModeOrder &modes,
-                                                   Group group) const {
+std::vector<Scored<PerMode>> ContractionSearch::groupTiles(Group group) const {
   llvm::SmallVector<ModeOrder> orders;
   for (const Operand *operand : problem.operands())
-    if (ModeOrder order = memoryOrder(*operand, modes);
+    if (ModeOrder order = memoryOrder(*operand, model.groups[group]);
         !order.empty() && !llvm::is_contained(orders, order) &&
         (orders.empty() || operand->strides[order.front()] != 0))
       orders.push_back(order);
 
-  std::map<int64_t, std::vector<Scored<PerMode>>> byVolume;
-  for (PerMode &tile :
+  Shortlist<PerMode> tiles(group == Batch ? 1 : group == K ? 2 : 3);
+  for (const PerMode &tile :
        enumerateTiles(problem.extents, orders, kGroupLimits[group]))
-    if (int64_t size = volume(tile, modes); size % granuleOf(atom, group) == 0)
-      byVolume[size].push_back({tile, groupCost(modes, tile)});
-
-  std::vector<PerMode> tiles;
-  for (auto &[size, scored] : byVolume) {
-    keepCheapest(scored, 2);
-    for (Scored<PerMode> &each : scored)
-      if (each.cost < 1.1 * scored.front().cost)
-        tiles.push_back(std::move(each.value));
-  }
-  return tiles;
+    if (size(tile, group) % granuleOf(atom, group) == 0)
+      tiles.offer(sizeClass(size(tile, group), group == Batch ? 1 : 2), tile,
+                  groupCost(group, tile));
+  return tiles.take();
 }
 
 /// Whether the accumulators and two stages could fit a block.
-bool ContractionSearch::isPlausible(const ModeGroups &groups,
-                                    const PerMode &tile) const {
-  auto size = [&](Group group) { return volume(tile, groups[group]); };
-  int64_t sums = size(Batch) * size(M) * size(N);
-  int64_t stageBytes = size(Batch) * (size(M) + size(N)) * size(K) *
-                       byteWidth(problem.product->operandType);
+bool ContractionSearch::isPlausible(const PerMode &tile) const {
+  int64_t sums = size(tile, Batch) * size(tile, M) * size(tile, N);
+  int64_t stageBytes = size(tile, Batch) * (size(tile, M) + size(tile, N)) *
+                       size(tile, K) * byteWidth(problem.product->operandType);
   return sums <= (atom == Atom::HalfMma ? 32768 : 16384) &&
          2 * stageBytes <= device.sharedBytesPerBlock();
 }
 
-/// Adds, for each tile of the output, its best few tiles along K.
-void ContractionSearch::addTilings(bool swapped,
-                                   std::vector<Scored<Tiling>> &tilings) const {
-  ModeGroups groups = *classifyModes(problem, swapped);
-  std::array<std::vector<PerMode>, 4> choices;
+std::vector<Scored<PerMode>> ContractionSearch::wholeTiles() const {
+  std::array<std::vector<Scored<PerMode>>, 4> choices;
   for (Group group : kGroups)
-    choices[group] = groupTiles(groups[group], group);
+    choices[group] = groupTiles(group);
 
   PerMode tile(problem.modes(), 1);
   auto forEachChoice = [&](Group group, auto body) {
-    for (const PerMode &choice : choices[group]) {
-      for (unsigned mode : groups[group])
-        tile[mode] = choice[mode];
+    for (const Scored<PerMode> &choice : choices[group]) {
+      for (unsigned mode : model.groups[group])
+        tile[mode] = choice.value[mode];
       body();
     }
   };
+  Shortlist<PerMode> tiles(4);
+  auto offer = [&] {
+    if (!isPlausible(tile))
+      return;
+    int64_t shape = sizeClass(size(tile, Batch) * size(tile, M), 1);
+    for (Group group : {N, K})
+      shape = shape * 32 + sizeClass(size(tile, group), 1);
+    tiles.offer(shape, tile, model.traffic(tile).microseconds());
+  };
   forEachChoice(Batch, [&] {
-    forEachChoice(M, [&] {
-      forEachChoice(N, [&] {
-        forEachChoice(K, [&] {
-          if (!isPlausible(groups, tile))
-            return;
-          ContractionCost traffic =
-              estimateTraffic(problem, atom, groups, swapped, tile, device);
-          tilings.push_back({{swapped, tile, traffic}, traffic.microseconds()});
-        });
-      });
-    });
+    forEachChoice(M,
+                  [&] { forEachChoice(N, [&] { forEachChoice(K, offer); }); });
   });
+  return tiles.take();
 }
 
 /// For each count of warps, the grid whose fragments are smallest.
-std::vector<PerMode> ContractionSearch::warpGrids(const Tiling &tiling) const {
-  ModeGroups groups = *classifyModes(problem, tiling.swapped);
-  auto size = [&](Group group) { return volume(tiling.tile, groups[group]); };
+std::vector<Scored<PerMode>>
+ContractionSearch::warpGrids(const PerMode &tile) const {
   auto divides = [&](int64_t warps, Group group) {
-    return size(group) % (warps * granuleOf(atom, group)) == 0;
+    return size(tile, group) % (warps * granuleOf(atom, group)) == 0;
   };
-  std::map<int64_t, Scored<PerMode>> best;
-  for (int64_t b = 1; b <= kMaxWarps; ++b) {
-    for (int64_t m = 1; b * m <= kMaxWarps; ++m) {
-      for (int64_t n = 1; b * m * n <= kMaxWarps; ++n) {
-        if (!divides(b, Batch) || !divides(m, M) || !divides(n, N))
-          continue;
-        Scored<PerMode> grid = {{b, m, n}, double(size(M) * n + size(N) * m)};
-        auto [entry, isNew] = best.try_emplace(b * m * n, grid);
-        if (grid.cost < entry->second.cost)
-          entry->second = grid;
-      }
-    }
-  }
-  std::vector<PerMode> grids;
-  for (auto &[warps, grid] : best)
-    grids.push_back(std::move(grid.value));
-  return grids;
+  Shortlist<PerMode> grids(1);
+  for (int64_t b = 1; b <= kMaxWarps; ++b)
+    for (int64_t m = 1; divides(b, Batch) && b * m <= kMaxWarps; ++m)
+      for (int64_t n = 1; divides(m, M) && b * m * n <= kMaxWarps; ++n)
+        if (divides(n, N))
+          grids.offer(b * m * n, {b, m, n},
+                      size(tile, M) * n + size(tile, N) * m);
+  return grids.take();
 }
 
 static bool isCompact(const ContractionLayout &layout) {
-  int64_t multiplyAdds = layout.c.fragment.elementsPerThread() *
-                         layout.a.fragment.axes[2].elements();
+  int64_t atoms = layout.c.fragment.elementsPerThread() *
+                  layout.a.fragment.axes[2].elements() /
+                  (layout.atom == Atom::Scalar ? 1 : 4);
   return layout.accumulatorRegisters <= kMaxAccumulatorRegisters &&
+         atoms <= kMaxAtomsPerStep &&
          std::max({layout.a.walk.rounds(), layout.b.walk.rounds(),
-                   layout.c.walk.rounds()}) <= kMaxRounds &&
-         multiplyAdds <= kMaxScalarMultiplyAdds;
+                   layout.c.walk.rounds()}) <= kMaxRounds;
 }
 
-void ContractionSearch::addPipelines(
-    const Tiling &tiling, const PerMode &warps,
-    std::vector<Scored<ContractionSchedule>> &found) const {
-  ContractionSchedule schedule = {kind, tiling.tile, warps};
-  schedule.swapped = tiling.swapped;
+/// Tries each depth of pipeline, with a block for each tile and with just
+/// enough blocks to fill the GPU.
+void ContractionSearch::offerPipelines(
+    ContractionSchedule schedule, Shortlist<ContractionSchedule> &found) const {
   ContractionLayout layout = sketch(problem, schedule, device);
   if (!isCompact(layout))
     return;
-  int64_t tiles = volume(layout.tiles), steps = volume(layout.steps);
-  auto add = [&](int64_t stages, int64_t blocks) {
-    schedule.stages = stages;
+  ContractionCost bound = model.traffic(schedule.tile);
+  auto slotsWith = [&](int64_t blocks) {
     schedule.blocks = blocks;
     layOutPipeline(layout, schedule);
-    if (layout.prefetch > 0 && residentBlocks(layout, device) > 0)
-      found.push_back(
-          {schedule, estimate(tiling.traffic, layout, device).microseconds()});
+    return layout.prefetch > 0
+               ? residentBlocks(layout, device) * device.multiprocessors
+               : 0;
   };
-  for (int64_t stages = 1; stages <= 4; ++stages) {
-    if (stages <= steps)
-      add(stages, tiles);
-    schedule.stages = stages;
-    schedule.blocks = 1;
-    layOutPipeline(layout, schedule);
-    int64_t slots = residentBlocks(layout, device) * device.multiprocessors;
-    if (slots > 0 && 2 * slots <= tiles)
-      add(stages, slots);
+  auto offerWith = [&](int64_t blocks) {
+    if (slotsWith(blocks) > 0)
+      found.offer(0, schedule, model.microseconds(bound, layout));
+  };
+  int64_t tiles = volume(layout.tiles);
+  for (schedule.stages = 1; schedule.stages <= kMaxStages; ++schedule.stages) {
+    if (schedule.stages <= volume(layout.steps))
+      offerWith(tiles);
+    if (int64_t slots = slotsWith(1); slots > 0 && 2 * slots <= tiles)
+      offerWith(slots);
   }
 }
 
-std::vector<Candidate> ContractionSearch::run(size_t count) {
-  std::vector<Scored<Tiling>> tilings;
-  addTilings(false, tilings);
-  addTilings(true, tilings);
-  keepCheapest(tilings, 100000);
-
-  std::vector<Scored<ContractionSchedule>> found;
-  for (const Scored<Tiling> &tiling : tilings)
-    for (const PerMode &warps : warpGrids(tiling.value))
-      addPipelines(tiling.value, warps, found);
-  keepCheapest(found, found.size());
-
-  // Only the real padding tells whether a schedule fits.
-  std::vector<Candidate> candidates;
-  for (auto &[schedule, microseconds] : found) {
-    if (candidates.size() == count)
-      break;
-    if (layOut(problem, schedule, device).ok())
-      candidates.push_back({schedule, microseconds});
+/// Only the real padding tells whether a schedule fits, and how many times.
+std::optional<Candidate>
+ContractionSearch::finalize(ContractionSchedule schedule) const {
+  Result<ContractionLayout> layout = layOut(problem, schedule, device);
+  if (!layout.ok())
+    return std::nullopt;
+  if (layout->isPersistent()) {
+    schedule.blocks =
+        std::min(layout->launch.residentBlocks * device.multiprocessors,
+                 volume(layout->tiles) - 1);
+    layOutPipeline(*layout, schedule);
   }
+  return Candidate{schedule,
+                   model.microseconds(model.traffic(schedule.tile), *layout)};
+}
+
+std::vector<Candidate> ContractionSearch::run(size_t count) {
+  std::vector<Scored<PerMode>> tiles = wholeTiles();
+  Shortlist<ContractionSchedule> found(std::max(count, kFinalists));
+  for (auto &[tile, bound] : llvm::ArrayRef(tiles).take_front(kTilings))
+    for (auto &[warps, fragments] : warpGrids(tile))
+      offerPipelines(
+          {.kind = kind, .tile = tile, .warps = warps, .swapped = swapped},
+          found);
+
+  std::vector<Candidate> candidates;
+  for (auto &[schedule, estimate] : found.take())
+    if (std::optional<Candidate> candidate = finalize(schedule))
+      candidates.push_back(std::move(*candidate));
   return candidates;
 }
 
@@ -243,10 +265,11 @@ std::vector<Candidate> schedule::proposeContractions(const Problem &problem,
                                                      Kind kind,
                                                      const DeviceInfo &device,
                                                      size_t count) {
-  if (!classifyModes(problem))
-    return {};
-  std::optional<Atom> atom = chooseAtom(problem, kind, device);
-  if (!atom)
-    return {};
-  return ContractionSearch(problem, kind, *atom, device).run(count);
+  std::vector<Candidate> candidates;
+  for (bool swapped : {false, true})
+    llvm::append_range(
+        candidates,
+        ContractionSearch(problem, kind, swapped, device).run(count));
+  sortByTime(candidates);
+  return candidates;
 }

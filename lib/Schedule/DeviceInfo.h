@@ -21,7 +21,8 @@ struct DeviceInfo {
   double cyclesPerMicrosecond = 0;
   double dramBytesPerMicrosecond = 0;
   double l2BytesPerMicrosecond = 0;
-  /// Multiply-adds of mma.sync in one cycle of one multiprocessor.
+  /// Multiply-adds that our mma.sync kernels reach in one cycle of one
+  /// multiprocessor.
   double halfMmaRate = 0;
   double doubleMmaRate = 0;
 

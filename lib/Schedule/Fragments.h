@@ -50,6 +50,10 @@ struct FragmentAxis {
   /// How many indices one thread holds.
   int64_t elements() const { return volume(digits) / (warps * cut.lanes); }
 
+  /// Whether a thread's indices lie at the same offsets from its first in every
+  /// thread, because the lanes' and the warps' cuts both fall between digits.
+  bool isRegular() const;
+
   template <typename Int>
   Int warpStart(Int thread) const {
     return thread / warpStride % warps * (volume(digits) / warps);

@@ -18,6 +18,10 @@ ModeOrder Problem::reduced() const {
   return ModeOrder(llvm::reverse(llvm::seq(parallelModes, modes())));
 }
 
+ModeOrder Problem::all() const {
+  return ModeOrder(llvm::reverse(llvm::seq(modes())));
+}
+
 llvm::SmallVector<const Operand *> Problem::operands() const {
   return llvm::to_vector(llvm::make_pointer_range(
       llvm::concat<const Operand>(factors, extras, outputs)));

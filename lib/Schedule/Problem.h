@@ -57,6 +57,7 @@ struct Problem {
 
   ModeOrder parallel() const;
   ModeOrder reduced() const;
+  ModeOrder all() const;
   /// The factors, extras and outputs.
   llvm::SmallVector<const Operand *> operands() const;
   /// The bytes of `operand` that the kernel touches.
@@ -72,6 +73,8 @@ struct Problem {
 
 /// The widest load or store of one thread.
 inline constexpr int64_t kVectorBytes = 16;
+/// The unit in which L2 is read and written.
+inline constexpr int64_t kSectorBytes = 32;
 inline constexpr int64_t kWarpSize = 32;
 
 /// "128x64 sum 32".

@@ -7,6 +7,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <cmath>
+
 using namespace tensorc;
 using namespace tensorc::schedule;
 using llvm::StringRef;
@@ -62,6 +64,13 @@ static bool consumeValue(StringRef &text, PerMode &values) {
     if (!text.consume_front(","))
       return true;
   return false;
+}
+
+double schedule::overlappedTime(std::initializer_list<double> times) {
+  double sum = 0;
+  for (double time : times)
+    sum += time * time * time;
+  return std::cbrt(sum);
 }
 
 void schedule::sortByTime(std::vector<Candidate> &candidates) {

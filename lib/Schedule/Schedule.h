@@ -64,6 +64,15 @@ struct Candidate {
   double microseconds = 0;
 };
 
+/// What any kernel takes to start and end.
+inline constexpr double kLaunchMicroseconds = 2;
+/// A contiguous run of global memory costs about this much beyond its length.
+inline constexpr double kRunTollBytes = 14;
+
+/// The time of a kernel whose resources would each take `times` alone. Their
+/// 3-norm stands for imperfect overlap.
+double overlappedTime(std::initializer_list<double> times);
+
 /// Puts the fastest first, keeping the order of equals.
 void sortByTime(std::vector<Candidate> &candidates);
 
@@ -71,6 +80,8 @@ struct LaunchShape {
   int64_t blocks = 0;
   int64_t threads = 0;
   int64_t sharedBytes = 0;
+  /// ptxas must leave registers for this many blocks on a multiprocessor.
+  int64_t residentBlocks = 1;
 };
 
 Kind kindOf(const Schedule &schedule);

@@ -116,7 +116,7 @@ private:
       shared.strides[mode] = size + trial[mode] * unit;
       size = shared.strides[mode] * tile[mode];
     }
-    shared.bytes = roundUp(size * elementBytes, kVectorBytes);
+    shared.bytes = roundUp(size * elementBytes, kSectorBytes);
     return shared;
   }
 

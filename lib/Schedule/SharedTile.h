@@ -18,7 +18,7 @@ struct SharedTile {
   int64_t elementBytes = 0;
   /// Zero for the modes that the tile lacks.
   PerMode strides;
-  /// A multiple of kVectorBytes.
+  /// A multiple of kSectorBytes.
   int64_t bytes = 0;
 };
 

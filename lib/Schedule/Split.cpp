@@ -32,9 +32,7 @@ static int64_t matrixParts(const Problem &problem, const ModeGroups &groups,
 static int64_t sweepParts(const Problem &problem, int64_t outputs,
                           int64_t length, const DeviceInfo &gpu) {
   const Operand &largest = problem.largest();
-  ModeOrder modes = problem.parallel();
-  modes.append(problem.reduced());
-  bool byRows = problem.isReduced(memoryOrder(largest, modes).front());
+  bool byRows = problem.isReduced(memoryOrder(largest, problem.all()).front());
   int64_t width = std::max<int64_t>(kVectorBytes / largest.elementBytes, 1);
   int64_t blocks = byRows ? outputs : ceilDiv(outputs, kWarpSize * width);
   int64_t shortestPart = byRows ? 2048 * width : 128;

@@ -9,7 +9,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
-#include <numeric>
+#include <set>
 
 using namespace tensorc;
 using namespace tensorc::schedule;
@@ -70,18 +70,20 @@ Result<SweepLayout> schedule::layOut(const Problem &problem,
 }
 
 namespace {
-/// What one warp's load or store of an operand costs.
+/// What it costs a warp to move one strip of an operand in each lane.
 struct WarpTraffic {
   double instructions = 0;
-  /// The 32-byte sectors that its instructions touch, each counted once.
-  double sectors = 0;
+  /// The cache lines that one instruction touches; L1 looks up one a cycle.
+  double lines = 0;
+  /// The bytes that the warp uses of each line that it touches.
+  double runBytes = 0;
 };
 } // namespace
 
 static WarpTraffic trafficOf(const Problem &problem, const Operand &operand,
                              const SweepSchedule &schedule,
                              const SweepLayout &layout) {
-  constexpr int64_t kSectorBytes = 32;
+  constexpr int64_t kLineBytes = 128;
   int64_t step = layout.vectorMode ? operand.strides[*layout.vectorMode] : 0;
   int64_t distinct = step == 0 ? 1 : schedule.width;
   int64_t width =
@@ -90,20 +92,21 @@ static WarpTraffic trafficOf(const Problem &problem, const Operand &operand,
 
   int64_t teams = schedule.threads / schedule.team;
   int64_t teamStride = layout.memberStride == 1 ? schedule.team : 1;
-  llvm::SmallVector<int64_t> sectors;
+  std::set<int64_t> elements, lines, firstLines;
   for (int64_t lane = 0; lane < kWarpSize; ++lane) {
     int64_t item = lane / teamStride % teams % volume(layout.items);
     int64_t term =
         lane / layout.memberStride % schedule.team % volume(layout.terms);
     int64_t first = offsetOf(layout.items, item, operand.strides) +
                     offsetOf(layout.terms, term, operand.strides);
-    for (int64_t i = 0; i < distinct; i += width)
-      sectors.push_back((first + i * step) * operand.elementBytes /
-                        kSectorBytes);
+    firstLines.insert(first * operand.elementBytes / kLineBytes);
+    for (int64_t i = 0; i < distinct; ++i) {
+      elements.insert(first + i * step);
+      lines.insert((first + i * step) * operand.elementBytes / kLineBytes);
+    }
   }
-  llvm::sort(sectors);
-  return {double(distinct / width),
-          double(llvm::unique(sectors) - sectors.begin())};
+  return {double(distinct) / width, double(firstLines.size()),
+          double(elements.size()) * operand.elementBytes / lines.size()};
 }
 
 static double estimate(const Problem &problem, const SweepSchedule &schedule,
@@ -112,16 +115,15 @@ static double estimate(const Problem &problem, const SweepSchedule &schedule,
   int64_t rounds = ceilDiv(volume(layout.terms), schedule.team);
   double warps = double(layout.launch.blocks) * schedule.threads / kWarpSize;
 
-  // Per warp and item.
-  double instructions = 0, sectors = 0, bytes = 0;
-  for (const Operand *operand : problem.operands()) {
+  // The first two are for one warp and one item.
+  double instructions = 0, lookups = 0, bytes = 0;
+  for (auto [position, operand] : llvm::enumerate(problem.operands())) {
     WarpTraffic traffic = trafficOf(problem, *operand, schedule, layout);
-    bool isFactor =
-        llvm::is_contained(llvm::make_pointer_range(problem.factors), operand);
-    double times = isFactor ? rounds : 1;
+    double times = position < problem.factors.size() ? rounds : 1;
     instructions += times * (3 * traffic.instructions + schedule.width);
-    sectors += times * traffic.sectors;
-    bytes += problem.footprint(*operand);
+    lookups += times * traffic.instructions * traffic.lines;
+    bytes +=
+        problem.footprint(*operand) * (1 + kRunTollBytes / traffic.runBytes);
   }
   double sums = schedule.kind == Kind::Row ? 1 : schedule.width;
   instructions += 6.0 * layout.items.size() + 20.0 / schedule.repeat +
@@ -129,16 +131,16 @@ static double estimate(const Problem &problem, const SweepSchedule &schedule,
                   4 * sums * llvm::Log2_64(schedule.team);
 
   double busy = std::min<double>(layout.launch.blocks, device.multiprocessors);
-  double perCycle =
-      warps * schedule.repeat / busy / device.cyclesPerMicrosecond;
+  double scale = warps * schedule.repeat / busy / device.cyclesPerMicrosecond;
   double waves =
       std::ceil(warps * kWarpSize / (0.75 * device.threadsPerMultiprocessor) /
                 device.multiprocessors);
   double waits = ceilDiv(rounds, schedule.unroll);
   double latency = waves * (kBlockStartCycles + waits * kMemoryLatencyCycles) /
                    device.cyclesPerMicrosecond;
-  return std::hypot(std::hypot(bytes / device.dramBytesPerMicrosecond, latency),
-                    perCycle * sectors / 1.5, perCycle * instructions / 3);
+  return overlappedTime({bytes / device.dramBytesPerMicrosecond, latency,
+                         scale * lookups, scale * instructions / 3}) +
+         kLaunchMicroseconds;
 }
 
 /// The widest vector that any operand could move whole.
@@ -160,8 +162,7 @@ std::vector<Candidate> schedule::proposeSweeps(const Problem &problem,
                                                Kind kind,
                                                const DeviceInfo &device) {
   constexpr int64_t kThreads = 256, kElementsInFlight = 32, kLoadsInFlight = 4;
-  if (problem.isPointwise() != (kind == Kind::Flat))
-    return {};
+
   SweepSchedule schedule = {kind, kThreads};
   schedule.width = vectorWidth(problem, kind);
   int64_t terms = volume(problem.extents, problem.reduced()) /

@@ -75,9 +75,31 @@ double schedule::runBytes(const Problem &problem, const Operand &operand,
   return run * operand.elementBytes;
 }
 
-/// The most threads whose rounds all have the same shape, so that one address
-/// and constants serve every round; or all, if that would idle too many.
-static int64_t threadsTakingPart(const DigitList &digits, int64_t threads) {
+DigitList schedule::orderTiles(const Problem &problem, const PerMode &tile) {
+  llvm::SmallVector<const Operand *> operands = problem.operands();
+  llvm::SmallVector<double> footprints;
+  for (const Operand *operand : operands)
+    footprints.push_back(problem.footprint(*operand));
+  const Operand &largest = problem.largest();
+
+  // A mode is urgent if a step along it goes a short way in a large tensor.
+  llvm::SmallVector<double, 8> urgency(problem.parallelModes, 0);
+  for (auto [mode, most] : llvm::enumerate(urgency)) {
+    for (auto [operand, bytes] : llvm::zip_equal(operands, footprints))
+      if (double step = std::abs(operand->strides[mode]) * tile[mode])
+        most = std::max(most, bytes / (step * operand->elementBytes));
+    if (largest.strides[mode] == 0)
+      most += problem.footprint(largest);
+  }
+  ModeOrder order = problem.parallel();
+  llvm::sort(order, [&](unsigned a, unsigned b) {
+    return std::pair(urgency[a], a) > std::pair(urgency[b], b);
+  });
+  return digitsOf(order, problem.extents, tile);
+}
+
+/// The most of `threads` that walk `digits` regularly.
+static int64_t regularThreads(const DigitList &digits, int64_t threads) {
   int64_t whole = 1;
   for (const Digit &digit : digits) {
     int64_t part = std::min(threads / whole, digit.extent);
@@ -85,7 +107,7 @@ static int64_t threadsTakingPart(const DigitList &digits, int64_t threads) {
       --part;
     whole *= part;
     if (part < digit.extent)
-      return 4 * whole >= 3 * threads ? whole : threads;
+      break;
   }
   return whole;
 }
@@ -99,6 +121,8 @@ TileWalk schedule::walkTile(const Problem &problem, const Operand &operand,
   walk.width = problem.accessWidth(operand, walk.mode,
                                    std::gcd(tile[walk.mode], maxWidth));
   walk.digits = digitsOf(order, tile, walk.width);
-  walk.threads = threadsTakingPart(walk.digits, threads);
+  int64_t regular = regularThreads(walk.digits, threads);
+  walk.isRegular = 2 * regular > threads || regular == walk.vectors();
+  walk.threads = walk.isRegular ? regular : threads;
   return walk;
 }

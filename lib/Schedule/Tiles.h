@@ -28,6 +28,11 @@ double paddingFactor(const PerMode &extents, const PerMode &tile,
 double runBytes(const Problem &problem, const Operand &operand,
                 const ModeOrder &order, const PerMode &tile);
 
+/// The order of the blocks' tiles. Blocks that share a tile of the largest
+/// tensor run together; then those that continue each other's shortest runs,
+/// so that L2 sees whole lines and DRAM whole pages.
+DigitList orderTiles(const Problem &problem, const PerMode &tile);
+
 /// How a block goes through a tile in one tensor's order: in round `r`, thread
 /// `t` takes the vector that has the index `t + r * threads`.
 struct TileWalk {
@@ -37,6 +42,9 @@ struct TileWalk {
   int64_t width = 1;
   /// The threads that take part.
   int64_t threads = 0;
+  /// Whether all rounds have one shape, so that one address and constants serve
+  /// them all.
+  bool isRegular = false;
 
   int64_t vectors() const { return volume(digits); }
   int64_t rounds() const { return ceilDiv(vectors(), threads); }

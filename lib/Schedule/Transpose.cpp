@@ -12,8 +12,7 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
-/// The extras that the output's order would read with a stride.
-static llvm::SmallVector<unsigned> crossingExtras(const Problem &problem) {
+llvm::SmallVector<unsigned> schedule::crossingExtras(const Problem &problem) {
   llvm::SmallVector<unsigned> crossing;
   if (!problem.isPointwise() || problem.modes() < 2)
     return crossing;
@@ -40,8 +39,7 @@ Result<TransposeLayout> schedule::layOut(const Problem &problem,
   };
   TransposeLayout layout;
   layout.outputWalk = walk(problem.outputs[0]);
-  layout.tiles = digitsOf(memoryOrder(problem.outputs[0], problem.parallel()),
-                          problem.extents, schedule.tile);
+  layout.tiles = orderTiles(problem, schedule.tile);
   layout.launch = {volume(layout.tiles), schedule.threads};
   for (unsigned position : crossing) {
     const Operand &extra = problem.extras[position];
@@ -67,12 +65,13 @@ static double estimate(const Problem &problem, const PerMode &tile,
     ModeOrder order = memoryOrder(*operand, modes);
     double width = problem.accessWidth(*operand, order[0], tile[order[0]]);
     bytes += problem.footprint(*operand) *
-             (1 + 24 / runBytes(problem, *operand, order, tile) +
+             (1 + kRunTollBytes / runBytes(problem, *operand, order, tile) +
               1 / (width * operand->elementBytes));
     tileBytes += volume(tile, modes) * operand->elementBytes;
   }
   return bytes / device.dramBytesPerMicrosecond * (1 + 1024 / tileBytes) *
-         std::sqrt(paddingFactor(problem.extents, tile, modes));
+             std::sqrt(paddingFactor(problem.extents, tile, modes)) +
+         kLaunchMicroseconds;
 }
 
 std::vector<Candidate> schedule::proposeTransposes(const Problem &problem,
@@ -80,8 +79,7 @@ std::vector<Candidate> schedule::proposeTransposes(const Problem &problem,
                                                    size_t count) {
   constexpr int64_t kParkedBytes = 16384, kMaxElements = 8192, kThreads = 256;
   llvm::SmallVector<unsigned> crossing = crossingExtras(problem);
-  if (crossing.empty())
-    return {};
+
   int64_t elementBytes = 0;
   for (unsigned position : crossing)
     elementBytes += problem.extras[position].elementBytes;

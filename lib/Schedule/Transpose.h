@@ -26,13 +26,16 @@ struct TransposeLayout {
   LaunchShape launch;
 };
 
+/// The extras of pointwise work that the output's order would read with a
+/// stride.
+llvm::SmallVector<unsigned> crossingExtras(const Problem &problem);
+
 /// Checks `schedule` and derives its layout.
 Result<TransposeLayout> layOut(const Problem &problem,
                                const TransposeSchedule &schedule,
                                const DeviceInfo &device);
 
-/// The best `count` schedules, the fastest first; none if all operands have the
-/// same fastest mode.
+/// The best `count` schedules, the fastest first, if some extra is crossing.
 std::vector<Candidate> proposeTransposes(const Problem &problem,
                                          const DeviceInfo &device,
                                          size_t count);

@@ -15,9 +15,9 @@ func.func @pointwise(%a: tensor<4096x4096xf16>, %b: tensor<4096x4096xf16>)
 
 // CHECK-LABEL: @permutation
 // CHECK: "transpose tile=
-func.func @permutation(%a: tensor<4096x4096xf16>) -> tensor<4096x4096xf16> {
-  %r = tc.einsum "ij->ji" (%a) : (tensor<4096x4096xf16>) -> tensor<4096x4096xf16>
-  return %r : tensor<4096x4096xf16>
+func.func @permutation(%a: tensor<4096x4096xf64>) -> tensor<4096x4096xf64> {
+  %r = tc.einsum "ij->ji" (%a) : (tensor<4096x4096xf64>) -> tensor<4096x4096xf64>
+  return %r : tensor<4096x4096xf64>
 }
 
 // CHECK-LABEL: @permutation_of_whole_rows
@@ -31,6 +31,14 @@ func.func @permutation_of_whole_rows(%a: tensor<64x64x1024xf32>) -> tensor<64x64
 // CHECK: "row threads={{[0-9]+}} width=4
 func.func @row_sums(%a: tensor<8192x8192xf32>) -> tensor<8192xf32> {
   %r = tc.einsum "ik->i" (%a) : (tensor<8192x8192xf32>) -> tensor<8192xf32>
+  return %r : tensor<8192xf32>
+}
+
+// CHECK-LABEL: @matrix_by_vector
+// CHECK: "row threads={{[0-9]+}} width=4
+func.func @matrix_by_vector(%a: tensor<8192x8192xf32>, %x: tensor<8192xf32>) -> tensor<8192xf32> {
+  %r = tc.einsum "ik,k->i" (%a, %x)
+      : (tensor<8192x8192xf32>, tensor<8192xf32>) -> tensor<8192xf32>
   return %r : tensor<8192xf32>
 }
 
