@@ -86,6 +86,10 @@ Result<CUdevice> CudaDriver::device(int ordinal) const {
 }
 
 int CudaDriver::currentOrdinal() const {
+  // Asking with no context is an error, which compute-sanitizer would report.
+  CUcontext context = nullptr;
+  if (cuCtxGetCurrent(&context) != CUDA_SUCCESS || !context)
+    return 0;
   // A CUdevice is its ordinal, as the CUDA runtime also takes it to be.
   CUdevice device = 0;
   return cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;

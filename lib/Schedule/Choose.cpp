@@ -25,18 +25,27 @@ static std::vector<Candidate> propose(const Problem &problem, Kind kind,
   return candidates;
 }
 
+/// A long fastest mode in the largest operand decides between the two.
+static llvm::SmallVector<Kind> reductionKinds(const Problem &problem) {
+  ModeOrder order = memoryOrder(problem.largest(), problem.all());
+  if (order.empty() || problem.extents[order[0]] < kWarpSize)
+    return {Kind::Row, Kind::Column};
+  return {problem.isReduced(order[0]) ? Kind::Row : Kind::Column};
+}
+
 static llvm::SmallVector<Kind> kindsWorthTrying(const Problem &problem,
                                                 const DeviceInfo &device) {
   if (problem.isPointwise())
     return {Kind::Flat, Kind::Transpose};
+  llvm::SmallVector<Kind> kinds = reductionKinds(problem);
   std::optional<ModeGroups> groups = classifyModes(problem);
   if (!groups || !hasReuse(problem, *groups))
-    return {Kind::Row, Kind::Column};
-  std::optional<Atom> atom = chooseAtom(problem, Kind::Mma, device);
+    return kinds;
   bool isSlowForFloats =
       problem.product->operandType == DType::F32 && !device.hasFastDoubles();
-  return {Kind::Row, Kind::Column,
-          atom && !isSlowForFloats ? Kind::Mma : Kind::Fma};
+  bool hasAtom = chooseAtom(problem, Kind::Mma, device).has_value();
+  kinds.push_back(hasAtom && !isSlowForFloats ? Kind::Mma : Kind::Fma);
+  return kinds;
 }
 
 static bool applies(const Problem &problem, Kind kind,

@@ -19,7 +19,7 @@ static int64_t addressRegisters(const StagedTensor &tensor) {
 
 /// The registers that a thread needs so as not to spill.
 static int64_t estimateRegisters(const ContractionLayout &layout) {
-  int64_t registers = 24 + layout.accumulatorRegisters;
+  int64_t registers = 24 + layout.accumulatorRegisters * 9 / 8;
   for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     const FragmentLayout &fragment = factor->fragment;
     int64_t words = layout.atom == Atom::HalfMma ? 2 : 3;
@@ -32,6 +32,10 @@ static int64_t estimateRegisters(const ContractionLayout &layout) {
           factor->walk.rounds() *
           (1 + ceilDiv(factor->walk.width * factor->operand->elementBytes, 4));
   }
+  // With no loop around a long product, ptxas loads further ahead.
+  if (volume(layout.steps) == 1 &&
+      volume(layout.a.fragment.axes[2].digits) > 96)
+    registers += 8;
   if (layout.isPersistent())
     registers += 8 + addressRegisters(layout.c);
   // Under a tighter bound ptxas 13.0 refuses the f64 mma outright.
