@@ -5,6 +5,8 @@
 
 #include "tensorc/Plan.h"
 
+#include <functional>
+
 namespace tensorc::runtime {
 
 /// The workspace, and every intermediate in it, starts on such a boundary.
@@ -42,6 +44,12 @@ struct CompiledModule {
   /// PTX for Cuda; a relocatable object file for Cpu and Sim.
   std::string code;
   std::vector<LaunchPlan> entries;
+  /// The PTX assembled for `arch`, if known. A driver that refuses it gets the
+  /// PTX.
+  std::string cubin;
+  /// If set, receives the cubin whenever the driver has had to assemble the
+  /// PTX.
+  std::function<void(std::string_view)> keepCubin;
 };
 
 } // namespace tensorc::runtime
