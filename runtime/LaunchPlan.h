@@ -14,9 +14,10 @@ inline constexpr int64_t kWorkspaceAlignment = 256;
 
 /// One parameter of a kernel.
 struct KernelArgument {
-  enum Kind { Input, Output, Workspace };
+  enum Kind { Input, Output, Workspace, Scalar };
   Kind kind = Input;
-  /// The position of the input or output, or a byte offset into the workspace.
+  /// The position of the input, output or scalar, or a byte offset into the
+  /// workspace. The hidden inputs are numbered after the others.
   int64_t index = 0;
   /// The size of the intermediate at that offset.
   int64_t bytes = 0;
@@ -27,6 +28,15 @@ struct Launch {
   std::vector<KernelArgument> arguments;
 };
 
+/// An input that needs no protective copy when it is the very same view as the
+/// output: each element is read before the one in its place is written.
+struct InPlacePair {
+  int64_t input = 0;
+  int64_t output = 0;
+
+  bool operator==(const InPlacePair &) const = default;
+};
+
 /// One entry point: launches to replay in order.
 struct LaunchPlan {
   std::string name;
@@ -35,6 +45,13 @@ struct LaunchPlan {
   std::vector<TensorType> outputs;
   int64_t workspaceBytes = 0;
   std::vector<Launch> launches;
+  std::vector<DType> scalars;
+  /// Inputs that the caller does not pass. Each is what the output at that
+  /// position holds before the run.
+  std::vector<int64_t> hiddenInputs;
+  std::vector<InPlacePair> inPlace;
+  /// The products of the program's einsums, in order, for people to read.
+  std::vector<std::string> steps;
 };
 
 /// The result of compiling: plain data, with nothing loaded.

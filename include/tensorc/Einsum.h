@@ -39,6 +39,10 @@ struct EinsumOptions {
   std::optional<DType> dtype;
   std::variant<Optimize, ContractionPath> optimize = Optimize::Auto;
   CompileOptions compile;
+  /// Gives the plan two scalars, alpha and beta, and makes it compute
+  /// `output = alpha * einsum + beta * output`, rounding to the output's type
+  /// once. With a beta of zero the old output has no effect, even if it is NaN.
+  bool accumulate = false;
 };
 
 /// What an einsum gives and costs.
@@ -74,6 +78,14 @@ prepareEinsum(const Expression &expression,
 TENSORC_API Status einsum(const Expression &expression,
                           std::span<const TensorView> operands,
                           const TensorView &output,
+                          const EinsumOptions &options = {},
+                          const RunOptions &run = {});
+
+/// The same for `output = alpha * einsum + beta * output`, whatever
+/// `options.accumulate` says.
+TENSORC_API Status einsum(const Expression &expression, const Scalar &alpha,
+                          std::span<const TensorView> operands,
+                          const Scalar &beta, const TensorView &output,
                           const EinsumOptions &options = {},
                           const RunOptions &run = {});
 

@@ -3,6 +3,7 @@
 #ifndef TENSORC_PLAN_H
 #define TENSORC_PLAN_H
 
+#include "tensorc/Scalar.h"
 #include "tensorc/Status.h"
 #include "tensorc/Tensor.h"
 
@@ -28,6 +29,22 @@ enum class Target {
 TENSORC_API std::string_view toString(Target target);
 TENSORC_API std::optional<Target> parseTarget(std::string_view name);
 
+/// The caller's source of scratch memory. `device` is a GPU's ordinal, or
+/// kHost. A run allocates at most once, and frees before it returns, on its own
+/// thread.
+struct Allocator {
+  static constexpr int kHost = -1;
+
+  /// Memory aligned to 256 bytes that work queued on `stream` from now on may
+  /// use, or null if there is none.
+  void *(*allocate)(void *context, size_t bytes, int device,
+                    void *stream) = nullptr;
+  /// Work queued on `stream` so far may still be using the memory.
+  void (*free)(void *context, void *memory, size_t bytes, int device,
+               void *stream) = nullptr;
+  void *context = nullptr;
+};
+
 struct RunOptions {
   /// A CUstream or cudaStream_t; null is the default stream.
   void *stream = nullptr;
@@ -35,6 +52,9 @@ struct RunOptions {
   /// plan, else on the host. Null lets tensorc allocate it.
   void *workspace = nullptr;
   size_t workspaceBytes = 0;
+  /// Supplies the workspace if none is given, and room for copies of operands.
+  /// Without its functions, tensorc has a pool of its own.
+  Allocator allocator;
 };
 
 /// One kernel launch of a plan, for people to read.
@@ -61,9 +81,14 @@ public:
 
   Target target() const;
   const std::vector<TensorType> &inputs() const;
+  /// The numbers that each run takes. New values never compile anything.
+  const std::vector<DType> &scalars() const;
   const std::vector<TensorType> &outputs() const;
   size_t workspaceBytes() const;
   std::vector<KernelSummary> kernels() const;
+  /// The operands, the order of the products, the kernels with their schedules
+  /// and the workspace, for people to read.
+  std::string explain() const;
 
   /// Loads the code now, which the first run on `device` would otherwise do.
   /// For a Cuda plan, the host stands for the calling thread's current GPU.
@@ -74,6 +99,10 @@ public:
   /// output may overlap inputs, which then count as read first. Operands that
   /// do not match the plan are refused before anything is written.
   Status run(std::span<const TensorView> inputs,
+             std::span<const TensorView> outputs,
+             const RunOptions &options = {}) const;
+  Status run(std::span<const TensorView> inputs,
+             std::span<const Scalar> scalars,
              std::span<const TensorView> outputs,
              const RunOptions &options = {}) const;
 

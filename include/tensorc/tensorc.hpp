@@ -1,0 +1,18 @@
+//===- tensorc.hpp - The whole C++ API --------------------------*- C++ -*-===//
+//
+// DLPack.h is left out, since it needs DLPack's own header.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_TENSORC_HPP
+#define TENSORC_TENSORC_HPP
+
+#include "tensorc/Compile.h"
+#include "tensorc/Einsum.h"
+#include "tensorc/Module.h"
+#include "tensorc/Plan.h"
+#include "tensorc/Scalar.h"
+#include "tensorc/Status.h"
+#include "tensorc/Tensor.h"
+
+#endif // TENSORC_TENSORC_HPP
