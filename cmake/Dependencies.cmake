@@ -48,3 +48,7 @@ find_program(TENSORC_PTXAS ptxas REQUIRED HINTS ${cuda_roots} PATH_SUFFIXES bin)
 add_library(TensorcCudaHeaders INTERFACE)
 target_include_directories(TensorcCudaHeaders SYSTEM INTERFACE
                            ${TENSORC_CUDA_INCLUDE_DIR})
+
+# FlatBuffers' headers are all that the runtime needs of it.
+find_program(TENSORC_FLATC flatc REQUIRED)
+find_path(TENSORC_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)

@@ -1,5 +1,13 @@
 tensorc_library(TensorcRuntime USES TensorcCudaHeaders Threads::Threads ${CMAKE_DL_LIBS})
 
+set(generated ${PROJECT_BINARY_DIR}/generated/runtime)
+add_custom_command(OUTPUT ${generated}/Module_generated.h
+  COMMAND ${TENSORC_FLATC} --cpp -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/Module.fbs
+  DEPENDS Module.fbs)
+target_sources(TensorcRuntime PRIVATE ${generated}/Module_generated.h)
+target_include_directories(TensorcRuntime SYSTEM PRIVATE
+                           ${TENSORC_FLATBUFFERS_INCLUDE_DIR})
+
 # tensorc_shared_library(NAME archive...)
 #
 # A shared library that exports the public API in the archives, and no more.

@@ -58,7 +58,8 @@ struct LaunchPlan {
 struct CompiledModule {
   Target target = Target::Cpu;
   std::string arch;
-  /// PTX for Cuda; a relocatable object file for Cpu and Sim.
+  /// PTX for Cuda. For Cpu and Sim, a relocatable object from the JIT, or a
+  /// shared object from tensorc-opt.
   std::string code;
   std::vector<LaunchPlan> entries;
   /// The PTX assembled for `arch`, if known. A driver that refuses it gets the
@@ -67,6 +68,8 @@ struct CompiledModule {
   /// If set, receives the cubin whenever the driver has had to assemble the
   /// PTX.
   std::function<void(std::string_view)> keepCubin;
+  /// What a module's host code needs of the processor, by LLVM's names.
+  std::vector<std::string> cpuFeatures;
 };
 
 } // namespace tensorc::runtime

@@ -1,0 +1,16 @@
+//===- ModuleVerifier.h - Whether plan data makes sense ---------*- C++ -*-===//
+
+#ifndef TENSORC_RUNTIME_MODULEVERIFIER_H
+#define TENSORC_RUNTIME_MODULEVERIFIER_H
+
+#include "runtime/LaunchPlan.h"
+
+namespace tensorc::runtime {
+
+/// Checks what the runtime takes for granted of the compiler's output: valid
+/// types, indices in range, and intermediates inside the workspace.
+Status verifyModule(const CompiledModule &module);
+
+} // namespace tensorc::runtime
+
+#endif // TENSORC_RUNTIME_MODULEVERIFIER_H

@@ -1,0 +1,117 @@
+//===- ModuleWriter.cpp - From compiled modules to a .tcm file ------------===//
+
+#include "runtime/ModuleFormat.h"
+#include "runtime/ModuleHeader.h"
+#include "runtime/Module_generated.h"
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+using flatbuffers::Offset;
+
+namespace {
+/// A table's parts are written one statement at a time: the order decides the
+/// bytes, and C++ leaves that of a call's arguments open.
+class Writer {
+public:
+  std::string finish(std::span<const CompiledModule> modules);
+
+private:
+  static uint8_t write(DType dtype) { return static_cast<uint8_t>(dtype); }
+  static int64_t write(int64_t number) { return number; }
+  Offset<flatbuffers::String> write(const std::string &text) {
+    return builder.CreateString(text);
+  }
+  Offset<format::Tensor> write(const TensorType &type);
+  Offset<format::Argument> write(const KernelArgument &argument);
+  Offset<format::Command> write(const Launch &launch);
+  Offset<format::InPlacePair> write(const InPlacePair &pair);
+  Offset<format::Entry> write(const LaunchPlan &plan);
+  Offset<format::Image> write(const CompiledModule &module);
+
+  Offset<flatbuffers::Vector<uint8_t>> writeBytes(const std::string &bytes) {
+    return builder.CreateVector(reinterpret_cast<const uint8_t *>(bytes.data()),
+                                bytes.size());
+  }
+
+  template <typename Range>
+  auto writeAll(const Range &range) {
+    std::vector<decltype(write(range.front()))> written;
+    written.reserve(range.size());
+    for (const auto &element : range)
+      written.push_back(write(element));
+    return builder.CreateVector(written);
+  }
+
+  flatbuffers::FlatBufferBuilder builder;
+};
+} // namespace
+
+Offset<format::Tensor> Writer::write(const TensorType &type) {
+  auto shape = writeAll(type.shape);
+  auto strides = writeAll(type.strides);
+  return format::CreateTensor(builder, write(type.dtype), shape, strides,
+                              type.alignment);
+}
+
+static_assert(int{KernelArgument::Input} == format::ArgumentKind_Input &&
+              int{KernelArgument::Output} == format::ArgumentKind_Output &&
+              int{KernelArgument::Workspace} ==
+                  format::ArgumentKind_Workspace &&
+              int{KernelArgument::Scalar} == format::ArgumentKind_Scalar);
+
+Offset<format::Argument> Writer::write(const KernelArgument &argument) {
+  return format::CreateArgument(
+      builder, static_cast<format::ArgumentKind>(argument.kind), argument.index,
+      argument.bytes);
+}
+
+Offset<format::Command> Writer::write(const Launch &launch) {
+  const KernelSummary &kernel = launch.kernel;
+  auto name = write(kernel.name);
+  auto problem = write(kernel.problem);
+  auto schedule = write(kernel.schedule);
+  auto arguments = writeAll(launch.arguments);
+  auto action =
+      format::CreateLaunch(builder, name, problem, schedule, kernel.blocks,
+                           kernel.threads, kernel.sharedBytes, arguments);
+  return format::CreateCommand(builder, format::Action_Launch, action.Union());
+}
+
+Offset<format::InPlacePair> Writer::write(const InPlacePair &pair) {
+  return format::CreateInPlacePair(builder, pair.input, pair.output);
+}
+
+Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
+  auto name = write(plan.name);
+  auto inputs = writeAll(plan.inputs);
+  auto outputs = writeAll(plan.outputs);
+  auto scalars = writeAll(plan.scalars);
+  auto hiddenInputs = writeAll(plan.hiddenInputs);
+  auto inPlace = writeAll(plan.inPlace);
+  auto commands = writeAll(plan.launches);
+  auto steps = writeAll(plan.steps);
+  return format::CreateEntry(builder, name, inputs, outputs, scalars,
+                             hiddenInputs, inPlace, plan.workspaceBytes,
+                             commands, steps);
+}
+
+Offset<format::Image> Writer::write(const CompiledModule &module) {
+  auto arch = write(module.arch);
+  auto entries = writeAll(module.entries);
+  auto code = writeBytes(module.code);
+  auto cubin = writeBytes(module.cubin);
+  auto cpuFeatures = writeAll(module.cpuFeatures);
+  return format::CreateImage(builder, static_cast<uint8_t>(module.target), arch,
+                             entries, code, cubin, cpuFeatures);
+}
+
+std::string Writer::finish(std::span<const CompiledModule> modules) {
+  builder.Finish(format::CreateModule(builder, writeAll(modules)));
+  return addModuleHeader(
+      {reinterpret_cast<const char *>(builder.GetBufferPointer()),
+       builder.GetSize()});
+}
+
+std::string runtime::writeModules(std::span<const CompiledModule> modules) {
+  return Writer().finish(modules);
+}
