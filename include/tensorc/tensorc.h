@@ -1,18 +1,14 @@
-/*===- tensorc.h - The C API ----------------------------------------*- C
--*-===*\
-|*
-|* C99, with the meanings of the C++ API. All down to "Compiling" is in both
-|* libtensorc_runtime and libtensorc; the rest is in libtensorc alone.
-|*
-|* Any function may be called from any thread. Arguments are borrowed for the
-|* call alone. A pointer may be null only where that is said, or where it is an
-|* array of no elements. A call that fails sets the handle it would give to
-null.
-|*
-|* An options struct starts with its own size, so that later releases can add
-|* fields: set it up with its _INIT macro. Null options mean the defaults.
-|*
-\*===----------------------------------------------------------------------===*/
+/*===- tensorc.h - The C API --------------------------------------*- C -*-===*/
+
+/* C99, with the meanings of the C++ API. All that comes before "Compiling" is
+   in both libtensorc_runtime and libtensorc; the rest is in libtensorc alone.
+
+   Any function may be called from any thread. Arguments are borrowed for the
+   call alone. A pointer may be null only where that is said, or where it is an
+   array of no elements. A call that fails gives a null handle.
+
+   An options struct starts with its own size, so that later releases can add
+   fields: set it up with its _INIT macro. Null options mean the defaults. */
 
 #ifndef TENSORC_TENSORC_H
 #define TENSORC_TENSORC_H
@@ -26,6 +22,7 @@ null.
 
 #define TENSORC_C_API __attribute__((visibility("default")))
 
+/* NOLINTBEGIN(readability-identifier-naming): these are C's conventions. */
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -54,6 +51,11 @@ enum {
 /** The cause of this thread's latest failure, or "" if it has had none. The
    text lasts until the thread's next failure. */
 TENSORC_C_API const char *tensorc_last_error(void);
+
+/** For code that wraps this API: makes `message` the thread's last error, and
+    returns `status`. */
+TENSORC_C_API tensorc_status tensorc_set_error(tensorc_status status,
+                                               const char *message);
 
 /*===-- Operands ----------------------------------------------------------===*/
 
@@ -135,18 +137,16 @@ enum {
 /** 1 if a CUDA driver and a GPU are present, else 0. This initialises CUDA. */
 TENSORC_C_API int tensorc_has_gpu(void);
 
-/** The caller's source of memory for intermediates, ordered on the run's
- * stream. */
+/** The caller's source of scratch memory. `device` is a GPU's ordinal, or -1
+    for the host. A run allocates at most once, and frees before it returns. */
 typedef struct tensorc_allocator {
-  /** Passed to both functions. */
+  /** Memory aligned to 256 bytes that work queued on `stream` from now on may
+      use, or null if there is none. */
+  void *(*allocate)(void *context, size_t bytes, int device, void *stream);
+  /** Work queued on `stream` so far may still be using the memory. */
+  void (*free)(void *context, void *memory, size_t bytes, int device,
+               void *stream);
   void *context;
-  /** Memory aligned to 256 bytes, or null if there is none. */
-  void *(*allocate)(void *context, size_t bytes, tensorc_device device,
-                    void *stream);
-  /** Called before the run returns; work on `stream` may still use the memory.
-   */
-  void (*deallocate)(void *context, void *memory, size_t bytes,
-                     tensorc_device device, void *stream);
 } tensorc_allocator;
 
 typedef struct tensorc_run_options {
@@ -274,8 +274,8 @@ typedef struct tensorc_einsum_options {
   /** The type to compute in. Null means the operands' promoted type. */
   const tensorc_dtype *dtype;
   tensorc_optimize optimize;
-  /** If not 0, output = alpha * einsum + beta * output, and the plan takes
-     alpha and beta as its scalars. */
+  /** If not 0, a prepared plan takes the scalars alpha and beta, and computes
+      output = alpha * einsum + beta * output. */
   int32_t accumulate;
   /** Unless null, the order of work, as in opt_einsum; it overrides `optimize`.
    */
@@ -301,6 +301,12 @@ TENSORC_C_API tensorc_status tensorc_einsum(
     const char *subscripts, const tensorc_view *operands, size_t operand_count,
     const tensorc_view *output, const tensorc_einsum_options *options,
     const tensorc_run_options *run);
+
+/** The same for output = alpha * einsum + beta * output. */
+TENSORC_C_API tensorc_status tensorc_einsum_accumulate(
+    const char *subscripts, tensorc_scalar alpha, const tensorc_view *operands,
+    size_t operand_count, tensorc_scalar beta, const tensorc_view *output,
+    const tensorc_einsum_options *options, const tensorc_run_options *run);
 
 /** Compiles an einsum. The result is converted to `output`'s type and layout;
    if that is null, they are the summary's. */
@@ -329,5 +335,6 @@ TENSORC_C_API void tensorc_summary_destroy(tensorc_summary *summary);
 #ifdef __cplusplus
 } /* extern "C" */
 #endif
+/* NOLINTEND(readability-identifier-naming) */
 
 #endif /* TENSORC_TENSORC_H */
