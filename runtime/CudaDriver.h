@@ -35,6 +35,10 @@
   X(cuCtxPopCurrent)                                                           \
   X(cuCtxPushCurrent)                                                          \
   X(cuCtxSynchronize)                                                          \
+  X(cuLinkAddData)                                                             \
+  X(cuLinkComplete)                                                            \
+  X(cuLinkCreate)                                                              \
+  X(cuLinkDestroy)                                                             \
   X(cuModuleGetFunction)                                                       \
   X(cuModuleLoadDataEx)                                                        \
   X(cuModuleUnload)                                                            \

@@ -52,22 +52,62 @@ Status CudaKernels::recordContext() {
   return cuda.check(cuda.cuCtxGetId(context, &id), "identifying the context");
 }
 
-Status CudaKernels::loadModule(const CompiledModule &compiled) {
-  std::array<char, kLogBytes + 1> log = {};
-  std::array options = {CU_JIT_ERROR_LOG_BUFFER,
-                        CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void *, 2> values = {log.data(),
+namespace {
+/// The options that make the driver's assembler explain a failure.
+struct AssemblerLog {
+  std::array<char, kLogBytes + 1> text = {};
+  std::array<CUjit_option, 2> options = {CU_JIT_ERROR_LOG_BUFFER,
+                                         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> values = {text.data(),
                                   reinterpret_cast<void *>(kLogBytes)};
+};
+} // namespace
+
+/// The cubin that the driver makes of `ptx`, or nothing if it cannot.
+static std::string assemble(const CudaDriver &cuda, std::string ptx) {
+  CUlinkState linker = nullptr;
+  if (cuda.cuLinkCreate(0, nullptr, nullptr, &linker) != CUDA_SUCCESS)
+    return {};
+  std::string cubin;
+  void *image = nullptr;
+  size_t bytes = 0;
+  if (cuda.cuLinkAddData(linker, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1,
+                         "kernels", 0, nullptr, nullptr) == CUDA_SUCCESS &&
+      cuda.cuLinkComplete(linker, &image, &bytes) == CUDA_SUCCESS)
+    cubin.assign(static_cast<const char *>(image), bytes);
+  cuda.cuLinkDestroy(linker);
+  return cubin;
+}
+
+Status CudaKernels::loadImage(const std::string &image,
+                              const std::string &arch) {
+  AssemblerLog log;
   CUmodule loaded = nullptr;
   Status status = cuda.check(
-      cuda.cuModuleLoadDataEx(&loaded, compiled.code.c_str(), options.size(),
-                              options.data(), values.data()),
-      "loading code for " + compiled.arch);
+      cuda.cuModuleLoadDataEx(&loaded, image.c_str(), log.options.size(),
+                              log.options.data(), log.values.data()),
+      "loading code for " + arch);
   if (status.ok())
     module = loaded;
-  else if (log.front() != '\0')
-    return makeError(status.code(), status.message(), "\n", log.data());
+  else if (log.text.front() != '\0')
+    return makeError(status.code(), status.message(), "\n", log.text.data());
   return status;
+}
+
+/// A cubin that does not load is no error: the PTX has the last word.
+Status CudaKernels::loadModule(const CompiledModule &compiled) {
+  auto loads = [&](const std::string &cubin) {
+    return !cubin.empty() && loadImage(cubin, compiled.arch).ok();
+  };
+  if (loads(compiled.cubin))
+    return {};
+  if (compiled.keepCubin) {
+    if (std::string cubin = assemble(cuda, compiled.code); loads(cubin)) {
+      compiled.keepCubin(cubin);
+      return {};
+    }
+  }
+  return loadImage(compiled.code, compiled.arch);
 }
 
 Status CudaKernels::loadFunction(const KernelSummary &kernel) {

@@ -30,6 +30,7 @@ private:
       : cuda(cuda), plan(plan) {}
 
   Status recordContext();
+  Status loadImage(const std::string &image, const std::string &arch);
   Status loadModule(const CompiledModule &compiled);
   Status loadFunction(const KernelSummary &kernel);
   bool contextIsAlive() const;

@@ -2,7 +2,7 @@
 
 #include "tensorc/Compile.h"
 
-#include "lib/Jit/Compiler.h"
+#include "lib/Jit/Caches.h"
 #include "lib/Jit/Targets.h"
 #include "lib/Target/Diagnostics.h"
 
@@ -14,9 +14,9 @@
 using namespace tensorc;
 using mlir::func::FuncOp;
 
-static Result<mlir::OwningOpRef<mlir::ModuleOp>>
-parse(mlir::MLIRContext &context, std::string_view text,
-      std::string_view sourceName) {
+static Result<jit::Program> parse(mlir::MLIRContext &context,
+                                  std::string_view text,
+                                  std::string_view sourceName) {
   target::DiagnosticCollector diagnostics(&context);
   // The lexer needs a null at the end, which a view may lack.
   auto module = mlir::parseSourceString<mlir::ModuleOp>(std::string(text),
@@ -66,10 +66,12 @@ static void dropOtherEntries(mlir::ModuleOp module, FuncOp entry) {
 Result<Plan> tensorc::compile(std::string_view mlir, std::string_view entry,
                               const CompileOptions &options,
                               std::string_view sourceName) {
-  jit::Compiler compiler;
-  TC_TRY_LET(module, parse(compiler.context(), mlir, sourceName));
-  TC_TRY_LET(function, findEntry(*module, entry, sourceName));
-  dropOtherEntries(*module, function);
+  auto build = [&](mlir::MLIRContext &context) -> Result<jit::Program> {
+    TC_TRY_LET(module, parse(context, mlir, sourceName));
+    TC_TRY_LET(function, findEntry(*module, entry, sourceName));
+    dropOtherEntries(*module, function);
+    return std::move(module);
+  };
   TC_TRY_LET(resolved, jit::resolveTarget(options, std::nullopt));
-  return compiler.compile(*module, resolved);
+  return jit::findOrCompile({mlir, entry, resolved}, resolved, build);
 }

@@ -3,16 +3,14 @@
 #include "tensorc/Einsum.h"
 
 #include "lib/Frontend/EinsumProgram.h"
-#include "lib/Jit/Compiler.h"
-#include "lib/Jit/EinsumKey.h"
-#include "lib/Jit/PlanCache.h"
+#include "lib/Jit/Caches.h"
 #include "lib/Jit/Targets.h"
 #include "runtime/Errors.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace tensorc;
 using namespace tensorc::jit;
-
-static constexpr size_t kCachedPlans = 1024;
 
 /// The front end may assume that its types describe memory.
 static Status validateCall(std::span<const TensorType> operands,
@@ -38,49 +36,61 @@ tensorc::summarizeEinsum(const Expression &expression,
   return frontend::summarize(expression, operands, options);
 }
 
+static Result<Program> build(mlir::MLIRContext &context,
+                             const Expression &expression,
+                             std::span<const TensorType> operands,
+                             const std::optional<TensorType> &output,
+                             const EinsumOptions &options) {
+  TC_TRY(validateCall(operands, output, options));
+  return frontend::buildEinsum(context, expression, operands, output, options);
+}
+
 Result<Plan> tensorc::prepareEinsum(const Expression &expression,
                                     std::span<const TensorType> operands,
                                     const std::optional<TensorType> &output,
                                     const EinsumOptions &options) {
-  TC_TRY(validateCall(operands, output, options));
-  Compiler compiler;
-  TC_TRY_LET(module, frontend::buildEinsum(compiler.context(), expression,
-                                           operands, output, options));
   TC_TRY_LET(resolved, resolveTarget(options.compile, std::nullopt));
-  return compiler.compile(*module, resolved);
+  ProgramKey key(expression, operands, output ? &*output : nullptr, options,
+                 resolved);
+  return findOrCompile(key, resolved, [&](mlir::MLIRContext &context) {
+    return build(context, expression, operands, output, options);
+  });
 }
 
-/// Never destroyed, since another thread may be running a plan at exit.
-static PlanCache &cache() {
-  static auto *plans = new PlanCache(kCachedPlans);
-  return *plans;
-}
-
-static Result<Plan> findOrPrepare(const Expression &expression,
-                                  const runtime::Operands &operands,
-                                  const EinsumOptions &options) {
-  TC_TRY_LET(device, operands.device());
+/// A call that has been seen before makes no TensorType, and so allocates
+/// nothing.
+static Status runEinsum(const Expression &expression,
+                        std::span<const TensorView> operands,
+                        std::span<const Scalar> scalars,
+                        const TensorView &output, const EinsumOptions &options,
+                        const RunOptions &run) {
+  std::span outputs(&output, 1);
+  TC_TRY_LET(device, runtime::Operands{operands, outputs}.device());
   TC_TRY_LET(resolved, resolveTarget(options.compile, device));
-  EinsumKey key(expression, operands, options, resolved);
-  if (std::optional<Plan> plan = cache().find(key.bytes()))
-    return *std::move(plan);
-
-  std::vector<TensorType> types;
-  types.reserve(operands.inputs.size());
-  for (const TensorView &view : operands.inputs)
-    types.push_back(view.type());
-  EinsumOptions definite = options;
-  definite.compile = resolved;
-  TC_TRY_LET(plan, prepareEinsum(expression, types, operands.outputs[0].type(),
-                                 definite));
-  return cache().insert(key.bytes(), plan);
+  ProgramKey key(expression, operands, &output, options, resolved);
+  TC_TRY_LET(plan,
+             findOrCompile(key, resolved, [&](mlir::MLIRContext &context) {
+               return build(context, expression,
+                            llvm::map_to_vector(operands,
+                                                std::mem_fn(&TensorView::type)),
+                            output.type(), options);
+             }));
+  return plan.run(operands, scalars, outputs, run);
 }
 
 Status tensorc::einsum(const Expression &expression,
                        std::span<const TensorView> operands,
                        const TensorView &output, const EinsumOptions &options,
                        const RunOptions &run) {
-  std::span outputs(&output, 1);
-  TC_TRY_LET(plan, findOrPrepare(expression, {operands, outputs}, options));
-  return plan.run(operands, outputs, run);
+  return runEinsum(expression, operands, {}, output, options, run);
+}
+
+Status tensorc::einsum(const Expression &expression, const Scalar &alpha,
+                       std::span<const TensorView> operands, const Scalar &beta,
+                       const TensorView &output, const EinsumOptions &options,
+                       const RunOptions &run) {
+  EinsumOptions accumulating = options;
+  accumulating.accumulate = true;
+  return runEinsum(expression, operands, {{alpha, beta}}, output, accumulating,
+                   run);
 }

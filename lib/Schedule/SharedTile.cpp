@@ -17,7 +17,7 @@ WarpAccess schedule::accessOf(const TileWalk &walk, int64_t width,
                               unsigned modes) {
   WarpAccess access;
   access.width = width;
-  access.count = ceilDiv(walk.vectors(), kWarpSize) * (walk.width / width);
+  access.count = ceilDiv(walk.vectors() * walk.width / width, kWarpSize);
   access.lanes.assign(std::min(kWarpSize, walk.threads), PerMode(modes));
   for (unsigned mode : llvm::seq(modes)) {
     PerMode strides = coordinateStrides(mode, modes);

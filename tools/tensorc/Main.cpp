@@ -155,9 +155,11 @@ int main(int argc, char **argv) {
                               "An OPERAND is a .npy file, or a type such as "
                               "128x64xf32 that stands for\n"
                               "seeded random data.\n");
-  // The driver's cache would make compile_ms a warm figure.
-  if (benchCommand)
+  // The driver's cache, or ours, would make compile_ms a warm figure.
+  if (benchCommand) {
     setenv("CUDA_CACHE_DISABLE", "1", /*replace=*/0);
+    setenv("TENSORC_CACHE_DIR", "/dev/null", /*replace=*/0);
+  }
 
   Status status = dispatch();
   llvm::outs().flush();

@@ -24,6 +24,9 @@ struct CUmod_st {
   unsigned long long contextId;
   std::list<CUfunc_st> functions;
 };
+struct CUlinkState_st {
+  std::string cubin;
+};
 struct CUmemPoolHandle_st {
   CUdevice device;
   cuuint64_t releaseThreshold = 0;
@@ -132,6 +135,27 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 }
 CUresult cuCtxPopCurrent(CUcontext *context) {
   return give(context, contextStack[depth--]);
+}
+
+CUresult cuLinkCreate(unsigned, CUjit_option *, void **, CUlinkState *linker) {
+  return call("cuLinkCreate", kSetUp,
+              [&] { return give(linker, new CUlinkState_st); });
+}
+/// A cubin is its PTX behind a mark.
+CUresult cuLinkAddData(CUlinkState linker, CUjitInputType, void *ptx, size_t,
+                       const char *, unsigned, CUjit_option *, void **) {
+  return call("cuLinkAddData", kSetUp, [&] {
+    return give(&linker->cubin,
+                std::string("cubin of ") + static_cast<char *>(ptx));
+  });
+}
+CUresult cuLinkComplete(CUlinkState linker, void **cubin, size_t *bytes) {
+  *bytes = linker->cubin.size();
+  return give(cubin, linker->cubin.data());
+}
+CUresult cuLinkDestroy(CUlinkState linker) {
+  delete linker;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,

@@ -1,13 +1,9 @@
-//===- Compiler.cpp - One compilation's use of MLIR -----------------------===//
+//===- BorrowedContext.cpp - One compilation's use of MLIR ----------------===//
 
-#include "lib/Jit/Compiler.h"
+#include "lib/Jit/BorrowedContext.h"
 
 #include "lib/Pipeline/Pipeline.h"
-#include "lib/Target/HostLoader.h"
-#include "runtime/Errors.h"
-#include "runtime/Executable.h"
 
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/MLIRContext.h"
 
@@ -64,18 +60,10 @@ private:
 };
 } // namespace
 
-Compiler::Compiler() : borrowed(ContextPool::get().take()) {}
+BorrowedContext::BorrowedContext() : borrowed(ContextPool::get().take()) {}
 
-Compiler::~Compiler() { ContextPool::get().giveBack(std::move(borrowed)); }
-
-mlir::MLIRContext &Compiler::context() { return borrowed->context; }
-
-Result<Plan> Compiler::compile(mlir::ModuleOp module,
-                               const CompileOptions &options) {
-  TC_TRY_LET(compiled, compileModule(module, options));
-  if (compiled.entries.size() != 1)
-    return makeError(ErrorCode::Internal, "compiling one function gave ",
-                     compiled.entries.size(), " entry points");
-  return runtime::Executable::create(std::move(compiled), /*entry=*/0,
-                                     target::loadHostCode);
+BorrowedContext::~BorrowedContext() {
+  ContextPool::get().giveBack(std::move(borrowed));
 }
+
+mlir::MLIRContext &BorrowedContext::operator*() { return borrowed->context; }

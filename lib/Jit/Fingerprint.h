@@ -1,0 +1,16 @@
+//===- Fingerprint.h - What else decides a program's code -------*- C++ -*-===//
+
+#ifndef TENSORC_LIB_JIT_FINGERPRINT_H
+#define TENSORC_LIB_JIT_FINGERPRINT_H
+
+#include "tensorc/Plan.h"
+
+namespace tensorc::jit {
+
+/// Identifies this build of the compiler and, for host code, this processor.
+/// Nothing if the library was linked without a build id.
+std::optional<std::string> fingerprint(Target target);
+
+} // namespace tensorc::jit
+
+#endif // TENSORC_LIB_JIT_FINGERPRINT_H

@@ -1,0 +1,77 @@
+//===- ProgramKey.cpp - What identifies a compiled program ----------------===//
+
+#include "lib/Jit/ProgramKey.h"
+
+using namespace tensorc;
+using namespace tensorc::jit;
+
+ProgramKey::ProgramKey(Source source, const CompileOptions &resolved) {
+  add(static_cast<int64_t>(source));
+  add(static_cast<int64_t>(resolved.target));
+  add(std::string_view(resolved.arch));
+  add(std::string_view(resolved.schedule));
+}
+
+ProgramKey::ProgramKey(std::string_view mlir, std::string_view entry,
+                       const CompileOptions &resolved)
+    : ProgramKey(Source::Mlir, resolved) {
+  add(entry);
+  add(mlir);
+}
+
+void ProgramKey::add(int64_t number) {
+  buffer +=
+      llvm::StringRef(reinterpret_cast<const char *>(&number), sizeof(number));
+}
+
+void ProgramKey::add(std::string_view text) {
+  add(std::ssize(text));
+  buffer += text;
+}
+
+void ProgramKey::add(const std::vector<int64_t> &numbers) {
+  add(std::ssize(numbers));
+  for (int64_t number : numbers)
+    add(number);
+}
+
+void ProgramKey::add(const std::vector<std::vector<int64_t>> &lists) {
+  add(std::ssize(lists));
+  for (const std::vector<int64_t> &list : lists)
+    add(list);
+}
+
+void ProgramKey::add(const Expression &expression) {
+  add(static_cast<int64_t>(expression.index()));
+  if (const auto *text = std::get_if<std::string>(&expression))
+    return add(std::string_view(*text));
+  const auto &labels = std::get<LabelLists>(expression);
+  add(labels.inputs);
+  add(labels.output.has_value());
+  if (labels.output)
+    add(*labels.output);
+}
+
+void ProgramKey::add(const EinsumOptions &options) {
+  add(options.dtype ? static_cast<int64_t>(*options.dtype) : -1);
+  add(options.accumulate);
+  add(static_cast<int64_t>(options.optimize.index()));
+  if (const auto *path = std::get_if<ContractionPath>(&options.optimize))
+    add(*path);
+  else
+    add(static_cast<int64_t>(std::get<Optimize>(options.optimize)));
+}
+
+void ProgramKey::add(const TensorType &type) {
+  add(static_cast<int64_t>(type.dtype));
+  add(type.shape);
+  add(type.strides);
+  add(type.alignment);
+}
+
+void ProgramKey::add(const TensorView &view) {
+  add(static_cast<int64_t>(view.dtype));
+  add(view.shape);
+  add(view.strides);
+  add(runtime::alignmentOf(view.data));
+}
