@@ -2,6 +2,7 @@
 
 #include "lib/Codegen/NestKernel.h"
 
+#include "dialects/Plan/Buffers.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -43,6 +44,25 @@ SmallVector<Type> codegen::parameterTypes(plan::NestOp nest,
   });
 }
 
+static bool hasArgumentAttr(Value buffer, StringRef name) {
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  return argument &&
+         cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+             .getArgAttr(argument.getArgNumber(), name);
+}
+
+/// Whether the caller may pass the memory of `buffer` as another of the nest's.
+static bool mayBeShared(plan::NestOp nest, Value buffer) {
+  auto isInPlace = [](Value extra) {
+    return hasArgumentAttr(extra, plan::kInPlaceAttr);
+  };
+  auto isResult = [](Value output) {
+    return hasArgumentAttr(output, plan::kOutputAttr);
+  };
+  return (isInPlace(buffer) && llvm::any_of(nest.getOutputs(), isResult)) ||
+         (isResult(buffer) && llvm::any_of(nest.getExtras(), isInPlace));
+}
+
 void codegen::annotateBuffers(plan::NestOp nest, Operation *kernel,
                               unsigned first) {
   auto function = cast<FunctionOpInterface>(kernel);
@@ -50,8 +70,9 @@ void codegen::annotateBuffers(plan::NestOp nest, Operation *kernel,
   for (auto [position, argument] : llvm::enumerate(kernelArguments(nest))) {
     if (!isa<MemRefType>(argument.getType()))
       continue;
-    function.setArgAttr(first + position,
-                        LLVM::LLVMDialect::getNoAliasAttrName(), present);
+    if (!mayBeShared(nest, argument))
+      function.setArgAttr(first + position,
+                          LLVM::LLVMDialect::getNoAliasAttrName(), present);
     if (!llvm::is_contained(nest.getOutputs(), argument))
       function.setArgAttr(first + position,
                           LLVM::LLVMDialect::getReadonlyAttrName(), present);

@@ -136,6 +136,21 @@ void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
   body();
 }
 
+Value KernelBuilder::orZero(Value condition, Type type,
+                            function_ref<Value()> compute) {
+  if (!condition)
+    return compute();
+  Value otherwise = zero(type);
+  auto branch =
+      scf::IfOp::create(*this, type, condition, /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(*this, compute());
+  setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(*this, otherwise);
+  return branch.getResult(0);
+}
+
 Values KernelBuilder::loop(Index begin, int64_t end, int64_t step,
                            ValueRange carried,
                            function_ref<Values(Index, Values)> body) {

@@ -79,11 +79,13 @@ public:
                      [&] { return Op::create(*this, type, value); });
   }
 
-  /// In these three, a null condition always holds.
+  /// In these four, a null condition always holds.
   mlir::Value both(mlir::Value a, mlir::Value b);
   mlir::Value select(mlir::Value condition, mlir::Value ifTrue,
                      mlir::Value ifFalse);
   void ifThen(mlir::Value condition, llvm::function_ref<void()> body);
+  mlir::Value orZero(mlir::Value condition, mlir::Type type,
+                     llvm::function_ref<mlir::Value()> compute);
 
   /// Runs `body` for begin, begin + step, ... below `end`, threading `carried`
   /// through it. A loop known to run once or never leaves no loop behind.

@@ -52,13 +52,6 @@ Pointer Pointer::as(Type other) const {
   return {*builder, address(), other, alignment};
 }
 
-Pointer Pointer::orElse(Value condition, const Pointer &fallback) const {
-  if (!condition)
-    return *this;
-  return {*builder, builder->select(condition, address(), fallback.address()),
-          element, alignment};
-}
-
 Value Pointer::address() const {
   if (displacement == 0)
     return base;
@@ -69,13 +62,15 @@ unsigned Pointer::alignmentOf(int64_t count) const {
   return std::min(alignment, count * storageBytes(element));
 }
 
-Values Pointer::load(int64_t count) const {
+Values Pointer::load(int64_t count, Value condition) const {
   KernelBuilder &b = *builder;
   int64_t length = count * partCount(element);
   Type type = partType(element);
   if (length > 1)
     type = VectorType::get(length, type);
-  Values parts = {LLVM::LoadOp::create(b, type, address(), alignmentOf(count))};
+  Values parts = {b.orZero(condition, type, [&] {
+    return LLVM::LoadOp::create(b, type, address(), alignmentOf(count));
+  })};
   if (length > 1)
     parts = vector::ToElementsOp::create(b, parts[0]).getElements();
 

@@ -24,11 +24,10 @@ public:
   Pointer operator+(int64_t elements) const;
   /// The same address, with other scalars.
   Pointer as(mlir::Type other) const;
-  /// This pointer where `condition` holds, and `fallback` elsewhere.
-  Pointer orElse(mlir::Value condition, const Pointer &fallback) const;
 
-  /// One access to `count` scalars, aligned to its own size.
-  Values load(int64_t count) const;
+  /// One access to `count` scalars, aligned to its own size. Where `condition`
+  /// fails, a load touches nothing and gives zeros.
+  Values load(int64_t count, mlir::Value condition = {}) const;
   void store(mlir::ValueRange values) const;
 
   mlir::Value address() const;

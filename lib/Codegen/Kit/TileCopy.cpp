@@ -36,22 +36,22 @@ void TileCopy::throughRegisters(const TileOrigin &origin, const Pointer &to,
   KernelBuilder &b = cursor.block.builder;
   int64_t width = cursor.walk.width;
   cursor.ifTakingPart([&] {
-    // All loads come first and none is in a branch, so that they overlap: a
-    // masked one reads the tile's first vector instead.
+    // All loads come first, so that they overlap.
     Pointer from = tensor + origin.offset(strides);
     SmallVector<Values> vectors;
     Values masks;
     for (int64_t round = 0; round < cursor.walk.rounds(); ++round) {
       masks.push_back(cursor.isInProblem(round, origin));
       Value exists = b.both(cursor.isInTile(round), masks.back());
-      vectors.push_back((from + cursor.offset(round, strides))
-                            .orElse(exists, from)
-                            .load(width));
+      vectors.push_back(
+          (from + cursor.offset(round, strides)).load(width, exists));
     }
 
     for (auto [round, values, mask] : llvm::enumerate(vectors, masks)) {
+      // Padding must be zero even if the conversion of a zero is not.
       for (Value &value : values)
-        value = b.select(mask, convert(value), b.zero(to.elementType()));
+        if (Value converted = convert(value); converted != value)
+          value = b.select(mask, converted, b.zero(to.elementType()));
       Pointer target = to + cursor.offset(round, shared);
       b.ifThen(cursor.isInTile(round), [&] {
         for (int64_t first = 0; first < width; first += storeWidth)
