@@ -7,6 +7,13 @@
 
 namespace tensorc::runtime {
 
+/// How the host calls any kernel. `arguments` points at each parameter's value.
+/// A simulated kernel ignores `block`, and reads its special registers.
+using HostEntry = void (*)(void **arguments, int64_t block);
+
+/// An entry's symbol is this, followed by its kernel's name.
+inline constexpr std::string_view kHostEntryPrefix = "tensorc.entry.";
+
 /// Memory that a launch is entitled to touch.
 struct MemoryRange {
   const std::byte *begin = nullptr;

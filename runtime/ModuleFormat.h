@@ -17,6 +17,8 @@
 
 namespace tensorc::runtime {
 
+inline constexpr std::string_view kModuleMagic = "\x89TCM\r\n\x1a\n";
+
 /// The newest format that this release reads.
 inline constexpr uint32_t kModuleFormatVersion = 1;
 

@@ -12,11 +12,9 @@
 using namespace tensorc;
 using namespace tensorc::runtime;
 
-static constexpr std::string_view kMagic = "\x89TCM\r\n\x1a\n";
-
 namespace {
 struct Header {
-  std::array<char, kMagic.size()> magic;
+  std::array<char, kModuleMagic.size()> magic;
   uint32_t version;
   uint32_t checksum;
   uint64_t length;
@@ -57,13 +55,13 @@ static uint32_t crc32c(std::string_view bytes) {
 
 std::string runtime::addModuleHeader(std::string_view body) {
   Header header{{}, kModuleFormatVersion, crc32c(body), body.size()};
-  kMagic.copy(header.magic.data(), kMagic.size());
+  kModuleMagic.copy(header.magic.data(), kModuleMagic.size());
   return std::string(reinterpret_cast<const char *>(&header), sizeof(header))
       .append(body);
 }
 
 Result<std::string_view> runtime::stripModuleHeader(std::string_view file) {
-  if (!kMagic.starts_with(file.substr(0, kMagic.size())))
+  if (!kModuleMagic.starts_with(file.substr(0, kModuleMagic.size())))
     return invalidArgument("not a tensorc module: it does not begin with the "
                            "signature of a .tcm file");
   if (file.size() < sizeof(Header))

@@ -14,6 +14,8 @@
 
 using namespace tensorc;
 using namespace tensorc::target;
+using runtime::HostEntry;
+using runtime::kHostEntryPrefix;
 namespace orc = llvm::orc;
 
 namespace {

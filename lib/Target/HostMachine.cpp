@@ -2,6 +2,7 @@
 
 #include "lib/Target/Machines.h"
 #include "runtime/Errors.h"
+#include "runtime/HostCode.h"
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -54,7 +55,8 @@ static void addEntry(llvm::Function &kernel) {
       llvm::FunctionType::get(builder.getVoidTy(),
                               {pointer, builder.getInt64Ty()}, false),
       llvm::Function::ExternalLinkage,
-      llvm::Twine(kHostEntryPrefix) + kernel.getName(), kernel.getParent());
+      llvm::Twine(runtime::kHostEntryPrefix) + kernel.getName(),
+      kernel.getParent());
   entry->setDoesNotThrow();
   builder.SetInsertPoint(
       llvm::BasicBlock::Create(kernel.getContext(), "", entry));

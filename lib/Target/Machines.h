@@ -33,14 +33,7 @@ Status linkLibdevice(llvm::Module &module);
 Result<std::unique_ptr<llvm::TargetMachine>>
 createHostMachine(llvm::CodeGenOptLevel level);
 
-/// How the host calls any kernel. `arguments` points at each parameter's value.
-/// A simulated kernel ignores `block`, and reads its special registers.
-using HostEntry = void (*)(void **arguments, int64_t block);
-
-/// An entry's symbol is this, followed by its kernel's name.
-inline constexpr std::string_view kHostEntryPrefix = "tensorc.entry.";
-
-/// Gives each kernel a HostEntry, and hides every other function.
+/// Gives each kernel a runtime::HostEntry, and hides every other function.
 void addHostEntries(llvm::Module &module);
 
 } // namespace tensorc::target

@@ -1,0 +1,153 @@
+//===- Module.cpp - Programs compiled ahead of time -----------------------===//
+
+#include "tensorc/Module.h"
+
+#include "runtime/Errors.h"
+#include "runtime/Executable.h"
+#include "runtime/ModuleChoice.h"
+#include "runtime/ModuleExecutable.h"
+#include "runtime/ModuleFormat.h"
+#include "runtime/SharedObject.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <mutex>
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+
+class __attribute__((visibility("hidden"))) Module::Contents
+    : public std::enable_shared_from_this<Contents> {
+public:
+  explicit Contents(std::vector<CompiledModule> read)
+      : images(std::make_shared<std::vector<CompiledModule>>(std::move(read))) {
+    for (const LaunchPlan &entry : images->front().entries)
+      names.push_back(entry.name);
+  }
+
+  Result<size_t> findEntry(std::string_view name) const;
+  Target defaultTarget() const;
+  Result<Plan> planForHost(size_t entry);
+
+  const SharedImages images;
+  std::vector<std::string> names;
+
+private:
+  Result<std::unique_ptr<HostCode>> load(const CompiledModule &image,
+                                         size_t entry);
+
+  std::mutex loading;
+  /// All entries share it.
+  std::shared_ptr<SharedObject> hostCode;
+};
+
+Result<size_t> Module::Contents::findEntry(std::string_view name) const {
+  std::string list;
+  for (size_t entry = 0; entry < names.size(); ++entry) {
+    if (names[entry] == name || (name.empty() && names.size() == 1))
+      return entry;
+    list += (list.empty() ? "" : ", ") + names[entry];
+  }
+  if (names.empty())
+    return invalidArgument("the module has no entries");
+  if (name.empty())
+    return invalidArgument(
+        "the module has several entries, so one must be named: ", list);
+  return invalidArgument("the module has no entry '", name, "'; it has ", list);
+}
+
+Target Module::Contents::defaultTarget() const {
+  auto holds = [&](Target target) {
+    return std::ranges::count(*images, target, &CompiledModule::target) > 0;
+  };
+  if (holds(Target::Cuda) && (!holds(Target::Cpu) || currentGpuRuns(*images)))
+    return Target::Cuda;
+  return Target::Cpu;
+}
+
+Result<std::unique_ptr<HostCode>>
+Module::Contents::load(const CompiledModule &image, size_t entry) {
+  std::lock_guard lock(loading);
+  if (!hostCode) {
+    TC_TRY_LET(loaded, SharedObject::load(image.code));
+    hostCode = std::move(loaded);
+  }
+  return hostCode->kernelsOf(image.entries[entry]);
+}
+
+Result<Plan> Module::Contents::planForHost(size_t entry) {
+  TC_TRY_LET(image, chooseHostImage(*images));
+  return Executable::create(
+      {.target = Target::Cpu,
+       .arch = image->arch,
+       .entries = {image->entries[entry]}},
+      0, [self = shared_from_this(), image, entry](const CompiledModule &) {
+        return self->load(*image, entry);
+      });
+}
+
+Module::Module(std::shared_ptr<Contents> contents)
+    : contents(std::move(contents)) {}
+
+static bool sameSignature(const LaunchPlan &first, const LaunchPlan &second) {
+  return first.name == second.name && first.inputs == second.inputs &&
+         first.scalars == second.scalars && first.outputs == second.outputs;
+}
+
+Result<Module> Module::fromBytes(std::string_view bytes) {
+  TC_TRY_LET(images, readModules(bytes));
+  for (const CompiledModule &image : images)
+    if (!std::ranges::equal(images[0].entries, image.entries, sameSignature))
+      return invalidArgument("the module is malformed: its entries for ",
+                             images[0].arch, " and for ", image.arch,
+                             " differ in their names or operands");
+  return Module(std::make_shared<Contents>(std::move(images)));
+}
+
+static Result<std::string> readFile(const std::string &path) {
+  auto cannotRead = [&] {
+    return invalidArgument("cannot read ", path, ": ",
+                           std::generic_category().message(errno));
+  };
+  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path.c_str(), "rbe"),
+                                              std::fclose);
+  if (!file)
+    return cannotRead();
+  std::string bytes;
+  std::array<char, 16384> chunk;
+  // A foreign file is refused by its beginning, and may have no end.
+  do
+    bytes.append(chunk.data(),
+                 std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  while (!std::feof(file.get()) && !std::ferror(file.get()) &&
+         bytes.starts_with(kModuleMagic));
+  if (std::ferror(file.get()))
+    return cannotRead();
+  return bytes;
+}
+
+Result<Module> Module::fromFile(const std::string &path) {
+  TC_TRY_LET(bytes, readFile(path));
+  Result<Module> module = fromBytes(bytes);
+  if (!module.ok())
+    return makeError(module.status().code(), path, ": ",
+                     module.status().message());
+  return module;
+}
+
+const std::vector<std::string> &Module::entries() const {
+  return contents->names;
+}
+
+Result<Plan> Module::plan(std::string_view entry, Target target) const {
+  TC_TRY_LET(index, contents->findEntry(entry));
+  if (target == Target::Auto)
+    target = contents->defaultTarget();
+  if (target == Target::Cuda)
+    return planForGpus(contents->images, index);
+  if (target == Target::Cpu)
+    return contents->planForHost(index);
+  return invalidArgument("a module's target is auto, cuda or cpu, not ",
+                         toString(target));
+}
