@@ -1,0 +1,1 @@
+tensorc_library(TensorcCApi USES TensorcRuntime)

@@ -1,0 +1,100 @@
+//===- Plan.cpp - Plans, for C --------------------------------------------===//
+
+#include "runtime/CApi/Convert.h"
+
+using namespace tensorc;
+using namespace tensorc::capi;
+
+/// A plan, and all that its `info` points to.
+struct tensorc_plan {
+  explicit tensorc_plan(Plan compiled)
+      : plan(std::move(compiled)), explanation(plan.explain()) {
+    for (const TensorType &type : plan.inputs())
+      inputs.push_back(borrowType(type));
+    for (const TensorType &type : plan.outputs())
+      outputs.push_back(borrowType(type));
+    for (DType dtype : plan.scalars())
+      scalars.push_back(static_cast<tensorc_dtype>(dtype));
+    info = {.target = static_cast<tensorc_target>(plan.target()),
+            .inputs = inputs.data(),
+            .input_count = inputs.size(),
+            .outputs = outputs.data(),
+            .output_count = outputs.size(),
+            .scalars = scalars.data(),
+            .scalar_count = scalars.size(),
+            .workspace_bytes = plan.workspaceBytes(),
+            .explanation = explanation.c_str()};
+  }
+
+  Plan plan;
+  std::string explanation;
+  std::vector<tensorc_type> inputs;
+  std::vector<tensorc_type> outputs;
+  std::vector<tensorc_dtype> scalars;
+  tensorc_plan_info info;
+};
+
+Status capi::givePlan(Result<Plan> plan, tensorc_plan **handle) {
+  if (plan.ok())
+    *handle = new tensorc_plan(*plan);
+  return plan.status();
+}
+
+void tensorc_plan_destroy(tensorc_plan *plan) { delete plan; }
+
+int tensorc_has_gpu() {
+  bool present = false;
+  guard([&] {
+    present = hasGpu();
+    return Status();
+  });
+  return present;
+}
+
+tensorc_status tensorc_plan_get_info(const tensorc_plan *plan,
+                                     const tensorc_plan_info **info) {
+  return guard([&]() -> Status {
+    TC_TRY(clearResult(info, "the place for the info"));
+    TC_TRY(require(plan, "the plan"));
+    *info = &plan->info;
+    return {};
+  });
+}
+
+tensorc_status tensorc_plan_load(const tensorc_plan *plan,
+                                 tensorc_device device) {
+  return guard([&]() -> Status {
+    TC_TRY(require(plan, "the plan"));
+    TC_TRY_LET(where, readDevice(device));
+    return plan->plan.load(where);
+  });
+}
+
+namespace {
+struct RunArguments {
+  std::vector<TensorView> inputs;
+  std::vector<TensorView> outputs;
+  std::vector<Scalar> scalars;
+};
+} // namespace
+
+tensorc_status
+tensorc_plan_run(const tensorc_plan *plan, const tensorc_view *inputs,
+                 size_t input_count, const tensorc_view *outputs,
+                 size_t output_count, const tensorc_scalar *scalars,
+                 size_t scalar_count, const tensorc_run_options *options) {
+  return guard([&]() -> Status {
+    TC_TRY(require(plan, "the plan"));
+    TC_TRY(requireArray(scalars, scalar_count, "the array of scalars"));
+    Reused<RunArguments> room;
+    TC_TRY_LET(from, readViews(inputs, input_count, "input", room->inputs));
+    TC_TRY_LET(to, readViews(outputs, output_count, "output", room->outputs));
+    room->scalars.resize(scalar_count);
+    for (size_t index = 0; index < scalar_count; ++index) {
+      TC_TRY_LET(scalar, readScalar(scalars[index]));
+      room->scalars[index] = scalar;
+    }
+    TC_TRY_LET(run, readRunOptions(options));
+    return plan->plan.run(from, room->scalars, to, run);
+  });
+}
