@@ -39,7 +39,12 @@ target_link_libraries(TensorcMlirStatic INTERFACE
   ZLIB::ZLIB ${TENSORC_ZSTD} Threads::Threads ${CMAKE_DL_LIBS})
 
 set(TENSORC_CUDA_ROOT "" CACHE PATH "A CUDA toolkit, or NVIDIA's unpacked wheels")
-set(cuda_roots ${TENSORC_CUDA_ROOT} $ENV{CUDA_HOME} /usr/local/cuda)
+if(SKBUILD)
+  # pip has installed NVIDIA's wheels for the build.
+  execute_process(OUTPUT_VARIABLE cuda_wheels COMMAND ${Python_EXECUTABLE} -c
+    "import sys; print(*(path + '/nvidia/cu13' for path in sys.path), sep=';', end='')")
+endif()
+set(cuda_roots ${TENSORC_CUDA_ROOT} $ENV{CUDA_HOME} ${cuda_wheels} /usr/local/cuda)
 find_path(TENSORC_CUDA_INCLUDE_DIR cuda.h REQUIRED
           HINTS ${cuda_roots} PATH_SUFFIXES include)
 find_file(TENSORC_LIBDEVICE libdevice.10.bc REQUIRED

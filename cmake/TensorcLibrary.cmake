@@ -27,6 +27,18 @@ target_precompile_headers(TensorcMlirPch PRIVATE
   <mlir/Pass/PassManager.h>
   <mlir/Transforms/DialectConversion.h>)
 
+# A precompiled header names its own folder. So that ccache can share what uses
+# it among checkouts, the header is never cached, a .sum file is hashed in its
+# place, and CMake's second, absolute mention of it is dropped.
+if("CCACHE_PCH_EXTSUM=1" IN_LIST CMAKE_CXX_COMPILER_LAUNCHER AND
+   CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set_target_properties(TensorcMlirPch PROPERTIES CXX_COMPILER_LAUNCHER "")
+  get_target_property(precompiled TensorcMlirPch PRECOMPILE_HEADERS)
+  file(CONFIGURE OUTPUT CMakeFiles/TensorcMlirPch.dir/cmake_pch.hxx.pch.sum
+       CONTENT "${LLVM_PACKAGE_VERSION} ${precompiled}")
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
+endif()
+
 # tensorc_library(NAME [MLIR] [USES library...])
 #
 # An archive of the sources in the current folder. MLIR gives it MLIR's headers,

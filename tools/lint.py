@@ -19,8 +19,8 @@ CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 # Holds an empty file for each input that clang-tidy has passed.
 PASSED = CACHE_HOME / "tensorc-lint"
 OUR_FOLDERS = "dialects|examples|include|lib|python|runtime|test|tools"
-# Without this flag, a precompiled header is read as text, and so can be hashed.
-PRECOMPILED = re.compile(r" -Xclang -include-pch -Xclang (\"[^\"]*\"|\S+)")
+# A precompiled header is swapped for its text, which can be hashed.
+PRECOMPILED = re.compile(r"-include-pch (-Xclang .*?\.hxx)\.pch")
 
 
 def output_of(*command: str | Path) -> str:
@@ -45,7 +45,7 @@ class Tidy:
         entries = []
         for entry in json.loads((build / "compile_commands.json").read_text()):
             if Path(entry["file"]).resolve() in sources:
-                entry["command"] = PRECOMPILED.sub("", entry["command"])
+                entry["command"] = PRECOMPILED.sub(r"-include \1", entry["command"])
                 self.commands[entry["file"]] = entry["command"]
                 entries.append(entry)
         database = scratch / "compile_commands.json"
@@ -94,6 +94,12 @@ def list_files() -> list[Path]:
     return [ROOT / name for name in names.split("\0") if (ROOT / name).is_file()]
 
 
+def is_python(path: Path) -> bool:
+    if path.suffix:
+        return path.suffix in (".py", ".pyi")
+    return path.read_bytes().startswith(b"#!/usr/bin/env python")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
@@ -104,8 +110,9 @@ def main() -> int:
         sys.exit(f"lint: missing: {', '.join(missing)}")
 
     files = [path.resolve() for path in args.files] or list_files()
-    native = [path for path in files if path.suffix in (".c", ".cpp", ".h")]
-    python = [path for path in files if path.suffix == ".py"]
+    native = [path for path in files if path.suffix in (".c", ".cpp", ".h", ".hpp")]
+    python = [path for path in files if is_python(path)]
+    python += [path for path in files if path == ROOT / "tools/bench"]
     typed = [path for path in python if not path.is_relative_to(ROOT / "test")]
     with tempfile.TemporaryDirectory() as scratch:
         results = {

@@ -1,0 +1,53 @@
+# What `cmake --install` writes. Nothing in it names the prefix, so it can move.
+#
+#   component    holds
+#   library      libtensorc, and the notices of what it bundles: a wheel's share
+#   runtime      libtensorc_runtime, and the same notices
+#   tools        tensorc and tensorc-opt
+#   development  the headers, the CMake package and the pkg-config files
+
+include(CMakePackageConfigHelpers)
+include(Notices)
+
+set(staged ${PROJECT_BINARY_DIR}/package)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tensorc)
+
+# install_library(TARGET EXPORTED_NAME COMPONENT DESCRIPTION)
+function(install_library target exported_name component description)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${exported_name})
+  install(TARGETS ${target} EXPORT tensorc
+          LIBRARY COMPONENT ${component} NAMELINK_COMPONENT development
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(FILES ${notices} TYPE DOC COMPONENT ${component})
+
+  file(RELATIVE_PATH headers_from_libraries
+       ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/Library.pc.in ${staged}/${target}.pc @ONLY)
+  install(FILES ${staged}/${target}.pc
+          DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
+endfunction()
+
+install_library(tensorc tensorc library "A JIT tensor compiler")
+install_library(tensorc_runtime runtime runtime
+                "Runs programs that tensorc compiled ahead of time")
+
+if(TENSORC_BUILD_TOOLS)
+  file(RELATIVE_PATH libraries_from_tools
+       ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  # tensorc-opt finds the shared MLIR where it was built against it.
+  set_target_properties(tensorc-opt PROPERTIES
+                        EXPORT_NAME opt INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(tensorc-cli PROPERTIES
+                        INSTALL_RPATH "$ORIGIN/${libraries_from_tools}")
+  install(TARGETS tensorc-opt EXPORT tensorc RUNTIME COMPONENT tools)
+  install(TARGETS tensorc-cli RUNTIME COMPONENT tools)
+endif()
+
+install(DIRECTORY include/tensorc TYPE INCLUDE COMPONENT development)
+install(EXPORT tensorc NAMESPACE tensorc:: FILE tensorcTargets.cmake
+        DESTINATION ${package_dir} COMPONENT development)
+write_basic_package_version_file(${staged}/tensorcConfigVersion.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES cmake/tensorcConfig.cmake cmake/TensorcAddProgram.cmake
+              ${staged}/tensorcConfigVersion.cmake
+        DESTINATION ${package_dir} COMPONENT development)
