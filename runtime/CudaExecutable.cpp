@@ -156,8 +156,11 @@ Status CudaExecutable::replay(const Operands &operands, Device device,
                            "captured in a CUDA graph");
 
   Frame frame(plan, signature, operands, options.workspace, staged);
+  size_t bytes = frame.scratchBytes();
   TC_TRY_LET(scratch,
-             allocateCuda(*cuda, ordinal, stream, frame.scratchBytes()));
+             options.allocator.allocate
+                 ? allocateScratch(options.allocator, bytes, ordinal, stream)
+                 : allocateCuda(*cuda, ordinal, stream, bytes));
   frame.bind(scratch.get());
   return staged ? runStaged(*cuda, *kernels, frame, stream)
                 : runInPlace(*cuda, *kernels, frame, stream);

@@ -51,15 +51,23 @@ static Result<CUmemoryPool> poolOf(const CudaDriver &cuda, int ordinal) {
   return created;
 }
 
-Result<CudaMemory> runtime::allocateCuda(const CudaDriver &cuda, int ordinal,
-                                         CUstream stream, size_t bytes) {
+static void freeToPool(void *cuda, void *memory, size_t, int, void *stream) {
+  static_cast<const CudaDriver *>(cuda)->cuMemFreeAsync(
+      reinterpret_cast<CUdeviceptr>(memory), static_cast<CUstream>(stream));
+}
+
+Result<Scratch> runtime::allocateCuda(const CudaDriver &cuda, int ordinal,
+                                      CUstream stream, size_t bytes) {
   if (bytes == 0)
-    return CudaMemory(nullptr, {&cuda, stream});
+    return Scratch();
   TC_TRY_LET(pool, poolOf(cuda, ordinal));
   CUdeviceptr address = 0;
   if (CUresult result =
           cuda.cuMemAllocFromPoolAsync(&address, bytes, pool, stream))
     return cuda.check(result, "allocating " + std::to_string(bytes) +
                                   " bytes on cuda:" + std::to_string(ordinal));
-  return CudaMemory(reinterpret_cast<std::byte *>(address), {&cuda, stream});
+  Allocator owner{.free = freeToPool,
+                  .context = const_cast<CudaDriver *>(&cuda)};
+  return Scratch(reinterpret_cast<std::byte *>(address),
+                 {owner, bytes, ordinal, stream});
 }

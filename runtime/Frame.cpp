@@ -1,30 +1,62 @@
-//===- Frame.cpp - The addresses that one run's kernels receive -----------===//
+//===- Frame.cpp - The arguments that one run's kernels receive -----------===//
 
 #include "runtime/Frame.h"
+
+#include <algorithm>
 
 using namespace tensorc;
 using namespace tensorc::runtime;
 
 Frame::Frame(const LaunchPlan &plan, const Signature &signature,
              const Operands &operands, void *workspace, bool staged)
-    : signature(signature), operands(operands),
+    : plan(plan), signature(signature), operands(operands),
       workspace(static_cast<std::byte *>(workspace)),
       scratchSize(workspace ? 0 : plan.workspaceBytes) {
-  addresses.resize(operands.size());
-  for (size_t index = 0; index < operands.size(); ++index) {
-    addresses[index] = static_cast<std::byte *>(operands[index].data);
-    if (signature[index].range.size() == 0)
+  addresses.resize(inputSlots() + operands.outputs.size());
+  for (size_t slot = 0; slot < addresses.size(); ++slot) {
+    size_t operand = operandIn(slot);
+    addresses[slot] = static_cast<std::byte *>(operands[operand].data);
+    if (signature[operand].range.size() == 0)
       continue;
-    if (staged || (index < operands.inputs.size() && overlapsAnOutput(index)))
-      addStandIn(index);
+    if (staged ||
+        (slot < inputSlots() && overlapsAnOutput(operand) && !isInPlace(slot)))
+      addStandIn(slot);
   }
+  scalars.reserve(plan.scalars.size());
+  for (size_t index = 0; index < plan.scalars.size(); ++index)
+    scalars.push_back(
+        *packScalar(operands.scalars[index], plan.scalars[index], index));
 }
 
-bool Frame::overlapsAnOutput(size_t input) const {
+size_t Frame::slotOf(const KernelArgument &argument) const {
+  bool isOutput = argument.kind == KernelArgument::Output;
+  return argument.index + (isOutput ? inputSlots() : 0);
+}
+
+size_t Frame::operandIn(size_t slot) const {
+  size_t visible = operands.inputs.size();
+  if (slot < visible)
+    return slot;
+  if (slot < inputSlots())
+    return visible + plan.hiddenInputs[slot - visible];
+  return visible + slot - inputSlots();
+}
+
+bool Frame::overlapsAnOutput(size_t operand) const {
   for (size_t index = operands.inputs.size(); index < operands.size(); ++index)
-    if (signature.rangesIntersect(operands, input, index))
+    if (signature.rangesIntersect(operands, operand, index))
       return true;
   return false;
+}
+
+/// The two of a pair have one layout, so the same address means the same view.
+/// Outputs share no bytes, so that view is then clear of all the others.
+bool Frame::isInPlace(size_t slot) const {
+  const void *data = operands[operandIn(slot)].data;
+  return std::ranges::any_of(plan.inPlace, [&](InPlacePair pair) {
+    return std::cmp_equal(pair.input, slot) &&
+           operands.outputs[pair.output].data == data;
+  });
 }
 
 static size_t saturatingAdd(size_t first, size_t second) {
@@ -34,12 +66,13 @@ static size_t saturatingAdd(size_t first, size_t second) {
 
 /// Kernels rely on the alignment of the element whose indices are all zero,
 /// which with a negative stride is not the first in memory.
-void Frame::addStandIn(size_t operand) {
+void Frame::addStandIn(size_t slot) {
+  size_t operand = operandIn(slot);
   ByteRange range = signature[operand].range;
   size_t earliest = saturatingAdd(scratchSize, -range.begin);
   size_t offset = saturatingAdd(earliest, -earliest % kWorkspaceAlignment);
   scratchSize = saturatingAdd(offset, range.end);
-  standInList.push_back({operand, offset, operand >= operands.inputs.size()});
+  standInList.push_back({slot, operand, offset, slot >= inputSlots()});
 }
 
 void Frame::bind(std::byte *memory) {
@@ -47,7 +80,7 @@ void Frame::bind(std::byte *memory) {
   if (!workspace)
     workspace = scratch;
   for (const StandIn &standIn : standInList)
-    addresses[standIn.operand] = scratch + standIn.offset;
+    addresses[standIn.slot] = scratch + standIn.offset;
 }
 
 Frame::Copy Frame::copyFor(const StandIn &standIn) const {
@@ -57,28 +90,28 @@ Frame::Copy Frame::copyFor(const StandIn &standIn) const {
           static_cast<size_t>(range.size())};
 }
 
-size_t Frame::operandOf(const KernelArgument &argument) const {
-  bool isOutput = argument.kind == KernelArgument::Output;
-  return argument.index + (isOutput ? operands.inputs.size() : 0);
+std::byte *Frame::addressOf(const KernelArgument &buffer) const {
+  if (buffer.kind == KernelArgument::Workspace)
+    return workspace + buffer.index;
+  return addresses[slotOf(buffer)];
 }
 
-std::byte *Frame::addressOf(const KernelArgument &argument) const {
-  if (argument.kind == KernelArgument::Workspace)
-    return workspace + argument.index;
-  return addresses[operandOf(argument)];
-}
-
-ByteRange Frame::rangeOf(const KernelArgument &argument) const {
-  if (argument.kind == KernelArgument::Workspace)
-    return {0, argument.bytes};
-  return signature[operandOf(argument)].range;
+ByteRange Frame::rangeOf(const KernelArgument &buffer) const {
+  if (buffer.kind == KernelArgument::Workspace)
+    return {0, buffer.bytes};
+  return signature[operandIn(slotOf(buffer))].range;
 }
 
 void **Frame::argumentsOf(const Launch &launch) {
   values.resize(launch.arguments.size());
   arguments.resize(launch.arguments.size());
   for (size_t index = 0; index < values.size(); ++index) {
-    values[index] = addressOf(launch.arguments[index]);
+    const KernelArgument &argument = launch.arguments[index];
+    if (argument.kind == KernelArgument::Scalar) {
+      arguments[index] = &scalars[argument.index];
+      continue;
+    }
+    values[index] = addressOf(argument);
     arguments[index] = &values[index];
   }
   return arguments.data();

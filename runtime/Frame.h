@@ -1,4 +1,4 @@
-//===- Frame.h - The addresses that one run's kernels receive ---*- C++ -*-===//
+//===- Frame.h - The arguments that one run's kernels receive ---*- C++ -*-===//
 //
 // Kernels mostly get the caller's own memory. The rest is one block of scratch
 // memory: the workspace, unless the caller gave one, and a stand-in for each
@@ -9,11 +9,15 @@
 //
 // A stand-in spans the same bytes as its operand, so the strides still hold.
 //
+// Each buffer has a slot: the inputs, the hidden inputs and then the outputs. A
+// hidden input has the same operand as its output, but may have a stand-in.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TENSORC_RUNTIME_FRAME_H
 #define TENSORC_RUNTIME_FRAME_H
 
+#include "runtime/Scalars.h"
 #include "runtime/Signature.h"
 
 #include <array>
@@ -25,6 +29,7 @@ namespace tensorc::runtime {
 class Frame {
 public:
   struct StandIn {
+    size_t slot = 0;
     /// Numbered as Operands are.
     size_t operand = 0;
     /// Where in the scratch memory the element with all indices zero lies.
@@ -40,7 +45,8 @@ public:
   };
 
   /// With `staged`, every operand gets a stand-in; otherwise, each input that
-  /// overlaps an output. The operands have been checked.
+  /// overlaps an output and is not safe in place. The operands have been
+  /// checked.
   Frame(const LaunchPlan &plan, const Signature &signature,
         const Operands &operands, void *workspace, bool staged);
 
@@ -55,16 +61,22 @@ public:
   const Parameter &parameter(size_t operand) const {
     return signature[operand];
   }
-  std::byte *addressOf(const KernelArgument &argument) const;
-  ByteRange rangeOf(const KernelArgument &argument) const;
+  std::byte *addressOf(const KernelArgument &buffer) const;
+  ByteRange rangeOf(const KernelArgument &buffer) const;
   /// A pointer to each parameter's value, valid until the next call.
   void **argumentsOf(const Launch &launch);
 
 private:
-  bool overlapsAnOutput(size_t input) const;
-  void addStandIn(size_t operand);
-  size_t operandOf(const KernelArgument &argument) const;
+  size_t inputSlots() const {
+    return operands.inputs.size() + plan.hiddenInputs.size();
+  }
+  size_t slotOf(const KernelArgument &argument) const;
+  size_t operandIn(size_t slot) const;
+  bool overlapsAnOutput(size_t operand) const;
+  bool isInPlace(size_t slot) const;
+  void addStandIn(size_t slot);
 
+  const LaunchPlan &plan;
   const Signature &signature;
   Operands operands;
   std::byte *workspace;
@@ -74,6 +86,7 @@ private:
   std::array<std::byte, 2048> stack;
   std::pmr::monotonic_buffer_resource arena{stack.data(), stack.size()};
   std::pmr::vector<std::byte *> addresses{&arena};
+  std::pmr::vector<PackedScalar> scalars{&arena};
   std::pmr::vector<StandIn> standInList{&arena};
   std::pmr::vector<std::byte *> values{&arena};
   std::pmr::vector<void *> arguments{&arena};

@@ -1,8 +1,9 @@
 //===- HostExecutable.cpp - Replaying a Cpu or Sim plan -------------------===//
 
+#include "runtime/Errors.h"
 #include "runtime/Executable.h"
 #include "runtime/Frame.h"
-#include "runtime/HostMemory.h"
+#include "runtime/Scratch.h"
 
 #include <atomic>
 #include <cstring>
@@ -53,6 +54,8 @@ static std::vector<MemoryRange> memoryOf(const Launch &launch,
   std::vector<MemoryRange> memory;
   memory.reserve(launch.arguments.size());
   for (const KernelArgument &argument : launch.arguments) {
+    if (argument.kind == KernelArgument::Scalar)
+      continue;
     ByteRange range = frame.rangeOf(argument);
     memory.push_back({frame.addressOf(argument) + range.begin,
                       static_cast<size_t>(range.size()),
@@ -65,7 +68,10 @@ Status HostExecutable::replay(const Operands &operands, Device device,
                               const RunOptions &options) {
   TC_TRY(load(device));
   Frame frame(plan, signature, operands, options.workspace, /*staged=*/false);
-  TC_TRY_LET(scratch, allocateHost(frame.scratchBytes()));
+  Allocator allocator =
+      options.allocator.allocate ? options.allocator : heapAllocator();
+  TC_TRY_LET(scratch, allocateScratch(allocator, frame.scratchBytes(),
+                                      Allocator::kHost, options.stream));
   frame.bind(scratch.get());
   for (const Frame::StandIn &standIn : frame.standIns()) {
     Frame::Copy copy = frame.copyFor(standIn);

@@ -34,6 +34,10 @@ const std::vector<TensorType> &Plan::inputs() const {
   return executable->plan.inputs;
 }
 
+const std::vector<DType> &Plan::scalars() const {
+  return executable->plan.scalars;
+}
+
 const std::vector<TensorType> &Plan::outputs() const {
   return executable->plan.outputs;
 }
@@ -54,6 +58,13 @@ Status Plan::run(std::span<const TensorView> inputs,
                  std::span<const TensorView> outputs,
                  const RunOptions &options) const {
   return executable->run({inputs, outputs}, options);
+}
+
+Status Plan::run(std::span<const TensorView> inputs,
+                 std::span<const Scalar> scalars,
+                 std::span<const TensorView> outputs,
+                 const RunOptions &options) const {
+  return executable->run({inputs, outputs, scalars}, options);
 }
 
 bool tensorc::hasGpu() { return runtime::CudaDriver::open().ok(); }

@@ -3,6 +3,7 @@
 #include "runtime/Signature.h"
 
 #include "runtime/Errors.h"
+#include "runtime/Scalars.h"
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -46,6 +47,7 @@ static Parameter makeParameter(std::string name, TensorType type) {
 Result<Signature> Signature::of(const LaunchPlan &plan) {
   Signature signature;
   signature.inputCount = plan.inputs.size();
+  signature.scalars = plan.scalars;
   signature.workspaceBytes = plan.workspaceBytes;
   std::vector<Parameter> &parameters = signature.parameters;
   for (const TensorType &type : plan.inputs) {
@@ -103,6 +105,22 @@ static Status checkOperand(const Parameter &parameter, const TensorView &view) {
   return {};
 }
 
+Status Signature::checkScalars(std::span<const Scalar> given) const {
+  if (given.size() != scalars.size())
+    return invalidArgument("the number of scalars is ", given.size(),
+                           ", but the plan expects ", scalars.size());
+  for (size_t index = 0; index < scalars.size(); ++index)
+    TC_TRY(packScalar(given[index], scalars[index], index).status());
+  return {};
+}
+
+static Status checkAllocator(const Allocator &allocator) {
+  if (!allocator.allocate == !allocator.free)
+    return {};
+  return invalidArgument("the allocator needs both of its functions, but ",
+                         allocator.free ? "allocate" : "free", " is null");
+}
+
 Status Signature::check(const Operands &operands,
                         const RunOptions &options) const {
   size_t outputCount = parameters.size() - inputCount;
@@ -114,7 +132,9 @@ Status Signature::check(const Operands &operands,
                            ", but the plan expects ", outputCount);
   for (size_t index = 0; index < parameters.size(); ++index)
     TC_TRY(checkOperand(parameters[index], operands[index]));
+  TC_TRY(checkScalars(operands.scalars));
   TC_TRY(checkOutputsAreApart(operands));
+  TC_TRY(checkAllocator(options.allocator));
   return checkWorkspace(operands, options);
 }
 

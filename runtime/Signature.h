@@ -8,10 +8,12 @@
 
 namespace tensorc::runtime {
 
-/// The views of one run, numbered through the inputs and then the outputs.
+/// What one run is given. The views are numbered through the inputs and then
+/// the outputs.
 struct Operands {
   std::span<const TensorView> inputs;
   std::span<const TensorView> outputs;
+  std::span<const Scalar> scalars;
 
   size_t size() const { return inputs.size() + outputs.size(); }
   const TensorView &operator[](size_t index) const {
@@ -52,11 +54,13 @@ public:
                        size_t second) const;
 
 private:
+  Status checkScalars(std::span<const Scalar> given) const;
   Status checkOutputsAreApart(const Operands &operands) const;
   Status checkWorkspace(const Operands &operands,
                         const RunOptions &options) const;
 
   std::vector<Parameter> parameters;
+  std::vector<DType> scalars;
   size_t inputCount = 0;
   int64_t workspaceBytes = 0;
 };

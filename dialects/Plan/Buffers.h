@@ -1,9 +1,9 @@
 //===- Buffers.h - The memory that nests address ----------------*- C++ -*-===//
 //
-// A function of nests takes its inputs and then its outputs as memrefs, and
-// makes its intermediates with memref.alloc. A memref stands for the address of
-// the element whose indices are all zero, so a buffer with negative strides
-// reaches below it.
+// A function of nests takes its inputs and then its outputs, all but scalars as
+// memrefs, and makes its intermediates with memref.alloc. A memref stands for
+// the address of the element whose indices are all zero, so a buffer with
+// negative strides reaches below it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +22,10 @@ inline constexpr llvm::StringLiteral kOutputAttr = "plan.output";
 inline constexpr llvm::StringLiteral kUnsignedAttr = "plan.unsigned";
 /// On an argument: its alignment in bytes, unless that is the default.
 inline constexpr llvm::StringLiteral kAlignmentAttr = "plan.alignment";
+/// On an input: the position of the output whose old contents it is.
+inline constexpr llvm::StringLiteral kOldOutputAttr = "plan.old_output";
+/// On an input: the positions of the outputs that may be the very same view.
+inline constexpr llvm::StringLiteral kInPlaceAttr = "plan.in_place";
 /// On a memref.alloc: its place in the workspace, in bytes.
 inline constexpr llvm::StringLiteral kOffsetAttr = "plan.offset";
 

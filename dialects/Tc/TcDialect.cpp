@@ -78,6 +78,31 @@ static Status checkUnsignedAttr(Attribute value, Type type,
   return {};
 }
 
+/// (A6)
+static Status checkOldResultAttr(Attribute value, FunctionOpInterface function,
+                                 unsigned argument, const std::string &owner) {
+  auto position = dyn_cast<IntegerAttr>(value);
+  if (!position || !position.getType().isSignlessInteger(64) ||
+      position.getValue().uge(function.getNumResults()))
+    return invalidArgument("tc.old_result of ", owner,
+                           " must be an i64 below the number of results, ",
+                           function.getNumResults());
+  unsigned result = position.getInt();
+  auto agree = [&](StringRef name) {
+    return function.getArgAttr(argument, name) ==
+           function.getResultAttr(result, name);
+  };
+  Type type = function.getArgumentTypes()[argument];
+  if (!isa<RankedTensorType>(type) ||
+      type != function.getResultTypes()[result] ||
+      !agree(TcDialect::kStrides) || !agree(TcDialect::kAlignment) ||
+      !agree(TcDialect::kUnsigned))
+    return invalidArgument(owner, " is the old result ", result,
+                           ", so it must be a tensor with that result's type "
+                           "and attributes");
+  return {};
+}
+
 static Status checkAttribute(NamedAttribute attribute, Type type, bool isResult,
                              const std::string &owner) {
   StringRef name = attribute.getName();
@@ -87,9 +112,13 @@ static Status checkAttribute(NamedAttribute attribute, Type type, bool isResult,
     return checkAlignmentAttr(attribute.getValue(), type, owner);
   if (name == TcDialect::kUnsigned)
     return checkUnsignedAttr(attribute.getValue(), type, owner);
+  if (name == TcDialect::kOldResult)
+    return invalidArgument(owner, " is marked tc.old_result, which is only "
+                                  "for arguments");
   // (A5)
-  return invalidArgument(owner, " has the unknown attribute ", name.str(),
-                         "; expected tc.strides, tc.alignment or tc.unsigned");
+  return invalidArgument(
+      owner, " has the unknown attribute ", name.str(),
+      "; expected tc.strides, tc.alignment, tc.unsigned or tc.old_result");
 }
 
 static LogicalResult verifyAttribute(Operation *op, unsigned index,
@@ -99,7 +128,10 @@ static LogicalResult verifyAttribute(Operation *op, unsigned index,
                        : function.getArgumentTypes()[index];
   std::string owner =
       (isResult ? "result " : "argument ") + std::to_string(index);
-  Status status = checkAttribute(attribute, type, isResult, owner);
+  Status status =
+      !isResult && attribute.getName() == TcDialect::kOldResult
+          ? checkOldResultAttr(attribute.getValue(), function, index, owner)
+          : checkAttribute(attribute, type, isResult, owner);
   return status.ok() ? success() : op->emitError(status.message());
 }
 

@@ -10,6 +10,7 @@ def Tc_Dialect : Dialect {
   let summary = "Operations on whole tensors";
   let description = [{
     The input of tensorc. A program is a `func.func` on tensors of static shape.
+    An argument may also be a scalar of an element type, given at run time.
     Ops carry explicit types: promotion is the front ends' job. The element
     types are `i1` (bool), `i8` to `i64` (signed), `ui8` to `ui64`, `f16`,
     `bf16`, `f32`, `f64`, `complex<f32>` and `complex<f64>`.
@@ -21,6 +22,7 @@ def Tc_Dialect : Dialect {
     | `tc.strides = array<i64: 1, 128>` | in elements; zero and negative are allowed | row-major |
     | `tc.alignment = 4` | in bytes, of the element whose indices are all zero | 16 |
     | `tc.unsigned` | the signless integers stand for unsigned ones; set by `-tc-to-linalg` | signed |
+    | `tc.old_result = 0` | the argument is what that result's memory holds before the call, and the caller does not pass it | passed |
 
     Constraints:
 
@@ -31,6 +33,8 @@ def Tc_Dialect : Dialect {
       part, for complex numbers) up to 2^31.
     * (A4) `tc.unsigned` has no value, and marks signless integers other than `i1`.
     * (A5) There are no other `tc` attributes.
+    * (A6) `tc.old_result` marks an argument, and names a tensor result with the
+      same type and the same attributes otherwise.
   }];
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
@@ -38,6 +42,9 @@ def Tc_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kStrides = "tc.strides";
     static constexpr ::llvm::StringLiteral kAlignment = "tc.alignment";
     static constexpr ::llvm::StringLiteral kUnsigned = "tc.unsigned";
+    static constexpr ::llvm::StringLiteral kOldResult = "tc.old_result";
+    /// On a function: a line about each einsum that it held before lowering.
+    static constexpr ::llvm::StringLiteral kSteps = "tc.steps";
   }];
 }
 

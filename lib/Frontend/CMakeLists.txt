@@ -1,1 +1,1 @@
-tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect)
+tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect TensorcTcTransforms)

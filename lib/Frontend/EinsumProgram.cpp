@@ -5,6 +5,7 @@
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
 #include "lib/Einsum/Steps.h"
+#include "lib/Frontend/Accumulation.h"
 #include "lib/Frontend/Promotion.h"
 #include "runtime/Errors.h"
 
@@ -155,6 +156,8 @@ frontend::buildEinsum(mlir::MLIRContext &context, const Expression &expression,
       network.spell(network.inputs, network.output), function.getArguments(),
       tc::toMlirType(analysis.result.dtype, &context),
       operands.size() > 2 ? analysis.path : ContractionPath());
-  func::ReturnOp::create(builder, einsum);
+  auto returnOp = func::ReturnOp::create(builder, einsum);
+  if (options.accumulate)
+    makeAccumulating(returnOp);
   return module;
 }

@@ -20,7 +20,8 @@ Result<EinsumSummary> summarize(const Expression &expression,
                                 const EinsumOptions &options);
 
 /// A module with one function, @main, that returns the einsum of its arguments
-/// in the type and layout of `output`, or else of the summary's result.
+/// in the type and layout of `output`, or else of the summary's result. See
+/// Accumulation.h for what `options.accumulate` adds.
 Result<mlir::OwningOpRef<mlir::ModuleOp>>
 buildEinsum(mlir::MLIRContext &context, const Expression &expression,
             std::span<const TensorType> operands,

@@ -42,6 +42,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
     passes.addPass(createSplitReductions({arch}));
     // Partial sums are the last intermediates to appear.
     passes.addPass(createPlanBuffers());
+    passes.addPass(createMarkInPlace());
   }
 
   if (stage <= Stage::PlannedNests) {

@@ -5,25 +5,31 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
 #include "dialects/Tc/ElementTypes.h"
+#include "dialects/Tc/TcOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using tensorc::runtime::KernelArgument;
 
 namespace tensorc::plan {
 
-static TensorType describeArgument(func::FuncOp function, unsigned index) {
-  auto buffer = cast<MemRefType>(function.getArgumentTypes()[index]);
-  Type element = buffer.getElementType();
+static DType getDType(func::FuncOp function, unsigned index) {
+  Type element = getElementTypeOrSelf(function.getArgumentTypes()[index]);
   if (function.getArgAttr(index, kUnsignedAttr) && element.isInteger() &&
       !element.isInteger(1))
     element =
         IntegerType::get(element.getContext(), element.getIntOrFloatBitWidth(),
                          IntegerType::Unsigned);
+  return *tc::toDType(element);
+}
+
+static TensorType describeBuffer(func::FuncOp function, unsigned index) {
+  auto buffer = cast<MemRefType>(function.getArgumentTypes()[index]);
   auto alignment =
       function.getArgAttrOfType<IntegerAttr>(index, kAlignmentAttr);
-  return {.dtype = *tc::toDType(element),
+  return {.dtype = getDType(function, index),
           .shape = buffer.getShape().vec(),
           .strides = ArrayRef<int64_t>(getStrides(buffer)).vec(),
           .alignment = alignment ? static_cast<unsigned>(alignment.getInt())
@@ -44,25 +50,49 @@ public:
   runtime::LaunchPlan plan;
 
 private:
+  KernelArgument addArgument(func::FuncOp function, unsigned index);
   LogicalResult addIntermediate(memref::AllocOp alloc);
   LogicalResult addLaunch(LaunchOp op);
 
-  DenseMap<Value, KernelArgument> buffers;
+  DenseMap<Value, KernelArgument> arguments;
 };
 } // namespace
 
+KernelArgument PlanExtractor::addArgument(func::FuncOp function,
+                                          unsigned index) {
+  if (isStorable(function.getArgumentTypes()[index])) {
+    plan.scalars.push_back(getDType(function, index));
+    return {KernelArgument::Scalar, std::ssize(plan.scalars) - 1};
+  }
+  if (function.getArgAttr(index, kOutputAttr)) {
+    plan.outputs.push_back(describeBuffer(function, index));
+    return {KernelArgument::Output, std::ssize(plan.outputs) - 1};
+  }
+  int64_t input = std::ssize(plan.inputs) + std::ssize(plan.hiddenInputs);
+  if (auto old = function.getArgAttrOfType<IntegerAttr>(index, kOldOutputAttr))
+    plan.hiddenInputs.push_back(old.getInt());
+  else
+    plan.inputs.push_back(describeBuffer(function, index));
+  if (auto outputs =
+          function.getArgAttrOfType<DenseI64ArrayAttr>(index, kInPlaceAttr))
+    for (int64_t output : outputs.asArrayRef())
+      plan.inPlace.push_back({input, output});
+  return {KernelArgument::Input, input};
+}
+
 LogicalResult PlanExtractor::addArguments(func::FuncOp function) {
-  for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
-    if (!getBufferRange(argument))
+  // The hidden inputs are numbered last.
+  SmallVector<BlockArgument> ordered(function.getArguments());
+  std::ranges::stable_partition(ordered, [&](BlockArgument argument) {
+    return !function.getArgAttr(argument.getArgNumber(), kOldOutputAttr);
+  });
+  for (BlockArgument argument : ordered) {
+    if (!getBufferRange(argument) && !isStorable(argument.getType()))
       return function.emitError("argument ")
-             << index << " must be a static buffer, but is "
+             << argument.getArgNumber()
+             << " must be a static buffer or a scalar, but is "
              << argument.getType();
-    bool isOutput = function.getArgAttr(index, kOutputAttr) != nullptr;
-    std::vector<TensorType> &types = isOutput ? plan.outputs : plan.inputs;
-    buffers[argument] = {isOutput ? KernelArgument::Output
-                                  : KernelArgument::Input,
-                         std::ssize(types)};
-    types.push_back(describeArgument(function, index));
+    arguments[argument] = addArgument(function, argument.getArgNumber());
   }
   return success();
 }
@@ -73,7 +103,8 @@ LogicalResult PlanExtractor::addIntermediate(memref::AllocOp alloc) {
   if (!offset || !range)
     return alloc.emitError(
         "this buffer has no place in the workspace; run -tc-plan-buffers");
-  buffers[alloc] = {KernelArgument::Workspace, offset.getInt(), range->size()};
+  arguments[alloc] = {KernelArgument::Workspace, offset.getInt(),
+                      range->size()};
   plan.workspaceBytes =
       std::max(plan.workspaceBytes, offset.getInt() + range->size());
   return success();
@@ -88,10 +119,11 @@ LogicalResult PlanExtractor::addLaunch(LaunchOp op) {
                    .threads = op.getThreadsAttr().getInt(),
                    .sharedBytes = op.getSharedBytesAttr().getInt()};
   for (auto [index, argument] : llvm::enumerate(op.getArguments())) {
-    auto found = buffers.find(argument);
-    if (found == buffers.end())
+    auto found = arguments.find(argument);
+    if (found == arguments.end())
       return op.emitOpError("argument ")
-             << index << " must be an input, an output or an intermediate";
+             << index
+             << " must be an input, a scalar, an output or an intermediate";
     launch.arguments.push_back(found->second);
   }
   return success();
@@ -112,6 +144,10 @@ FailureOr<runtime::LaunchPlan> extractLaunchPlan(func::FuncOp function) {
     return function.emitError("a function without a body has no launch plan");
   PlanExtractor extractor;
   extractor.plan.name = function.getName();
+  if (auto steps = function->getAttrOfType<ArrayAttr>(tc::TcDialect::kSteps))
+    for (Attribute step : steps)
+      if (auto text = dyn_cast<StringAttr>(step))
+        extractor.plan.steps.push_back(text.str());
   if (failed(extractor.addArguments(function)))
     return failure();
   for (Operation &op : function.front())

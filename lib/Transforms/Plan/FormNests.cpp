@@ -48,6 +48,7 @@ public:
 private:
   Access addArgument(Type tensor, DictionaryAttr attributes, Location location,
                      bool isOutput);
+  void addInput(BlockArgument input);
   Access getBuffer(Value tensor);
   void copy(Value tensor, const Access &destination, Location location);
   void eraseTensors();
@@ -75,22 +76,39 @@ struct FormNests : tensorc::impl::FormNestsBase<FormNests> {
 };
 } // namespace
 
+/// The tc dialect's attributes under their names in a function of nests.
+static NamedAttrList translateAttributes(DictionaryAttr attributes) {
+  NamedAttrList given(attributes), kept;
+  for (auto [from, to] : {std::pair(TcDialect::kUnsigned, kUnsignedAttr),
+                          std::pair(TcDialect::kAlignment, kAlignmentAttr),
+                          std::pair(TcDialect::kOldResult, kOldOutputAttr)})
+    if (Attribute value = given.get(from))
+      kept.set(to, value);
+  return kept;
+}
+
 Access FunctionRewriter::addArgument(Type tensor, DictionaryAttr attributes,
                                      Location location, bool isOutput) {
-  NamedAttrList given(attributes), kept;
+  NamedAttrList kept = translateAttributes(attributes);
   if (isOutput)
     kept.set(kOutputAttr, builder.getUnitAttr());
-  if (given.get(TcDialect::kUnsigned))
-    kept.set(kUnsignedAttr, builder.getUnitAttr());
-  unsigned alignment = kDefaultAlignment;
-  if (auto bytes =
-          cast_if_present<IntegerAttr>(given.get(TcDialect::kAlignment))) {
-    kept.set(kAlignmentAttr, bytes);
-    alignment = bytes.getInt();
-  }
   argumentAttributes.push_back(kept.getDictionary(builder.getContext()));
+  auto bytes = cast_if_present<IntegerAttr>(kept.get(kAlignmentAttr));
   return accessWhole(
-      body.addArgument(getBufferType(tensor, attributes), location), alignment);
+      body.addArgument(getBufferType(tensor, attributes), location),
+      bytes ? bytes.getInt() : kDefaultAlignment);
+}
+
+void FunctionRewriter::addInput(BlockArgument input) {
+  DictionaryAttr attributes = function.getArgAttrDict(input.getArgNumber());
+  if (isa<RankedTensorType>(input.getType())) {
+    buffers[input] = addArgument(input.getType(), attributes, input.getLoc(),
+                                 /*isOutput=*/false);
+    return;
+  }
+  input.replaceAllUsesWith(body.addArgument(input.getType(), input.getLoc()));
+  argumentAttributes.push_back(
+      translateAttributes(attributes).getDictionary(builder.getContext()));
 }
 
 /// A tensor that serves only as the background of another is computed in that
@@ -146,12 +164,8 @@ void FunctionRewriter::eraseTensors() {
 }
 
 void FunctionRewriter::rewrite() {
-  for (unsigned index = 0; index < function.getNumArguments(); ++index) {
-    Value input = body.getArgument(index);
-    buffers[input] =
-        addArgument(input.getType(), function.getArgAttrDict(index),
-                    input.getLoc(), /*isOutput=*/false);
-  }
+  for (unsigned index = 0; index < function.getNumArguments(); ++index)
+    addInput(body.getArgument(index));
   Operation *returnOp = body.getTerminator();
   SmallVector<Access> outputs;
   for (auto [index, result] : llvm::enumerate(returnOp->getOperands())) {

@@ -68,7 +68,7 @@ private:
   Nest nest;
   /// The arguments of linalg bodies that the factors and the extras stand for.
   SmallVector<Value> factorElements, extraElements;
-  /// The arguments of linalg bodies that are constants.
+  /// The arguments of linalg bodies that are the same at every point.
   IRMapping constants;
   /// Whether the root starts from something other than the neutral element.
   bool addsInit = false;

@@ -86,8 +86,6 @@ Grouping::Grouping(Block &body) {
     if (!isLive(root) || fused.contains(root))
       continue;
     Group &group = groups.emplace_back(Group{root});
-    if (root.getNumReductionLoops() == 0)
-      continue;
     while (LinalgOp consumer = findConsumer(group.back())) {
       if (!fused.insert(consumer).second)
         break;

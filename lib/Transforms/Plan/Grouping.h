@@ -17,8 +17,8 @@
 
 namespace tensorc::plan {
 
-/// One elementwise op; or a reduction and a chain of elementwise ops, each the
-/// only reader of the one before it.
+/// Any op and then a chain of elementwise ops, each the only reader of the one
+/// before it.
 using Group = llvm::SmallVector<mlir::linalg::LinalgOp, 2>;
 
 /// The groups of a legal function, and the flow of tensors through memory.
@@ -45,7 +45,7 @@ private:
 mlir::Value getUniformValue(mlir::Value value);
 
 /// Whether the body of the linalg op that owns `operand` takes its elements
-/// from a tensor rather than from a constant.
+/// from a tensor rather than from a scalar.
 bool isLoaded(mlir::OpOperand &operand);
 
 /// Whether `operand` is an init of which the op overwrites just a part, such as

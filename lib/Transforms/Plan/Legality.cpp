@@ -80,6 +80,11 @@ static LogicalResult checkSignature(func::FuncOp function) {
       return emitError(function.getArgument(index).getLoc(), "argument ")
              << index;
     };
+    if (isStorable(type))
+      continue;
+    if (!isa<ShapedType>(type))
+      return error() << " must be a tensor or a scalar of " << kStorableTypes
+                     << ", but is " << type;
     if (failed(checkTensor(type, function.getArgAttrDict(index), error)))
       return failure();
   }

@@ -5,12 +5,12 @@ include "mlir/Pass/PassBase.td"
 def FormNests : Pass<"tc-form-nests", "::mlir::ModuleOp"> {
   let summary = "Turn linalg on tensors into plan.nest on buffers";
   let description = [{
-    Requires functions of static tensors that hold linalg ops, `tensor.empty`
+    Requires functions of static tensors and scalars that hold linalg ops, `tensor.empty`
     and scalar constants, and reports anything else as an error.
 
     Each function becomes one that takes its inputs and then its outputs as
-    memrefs. A reduction shares its nest with the chain of elementwise ops that
-    alone consume it. The last producer of a result writes straight into the
+    memrefs; scalars stay as they are. An op shares its nest with the chain of
+    elementwise ops that alone consume it. The last producer of a result writes straight into the
     output, and ops that no result depends on are dropped.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
@@ -53,6 +53,14 @@ def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
            "Aim for this many parts; zero asks the cost model">
   ];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
+}
+
+def MarkInPlace : Pass<"tc-mark-in-place", "::mlir::ModuleOp"> {
+  let summary = "Find the inputs that an output may overwrite in place";
+  let description = [{
+    Requires the final nests. Lists in an input's `plan.in_place` the outputs
+    that may be the very same view without changing any result.
+  }];
 }
 
 def PlanBuffers : Pass<"tc-plan-buffers", "::mlir::ModuleOp"> {

@@ -63,8 +63,10 @@ static Value castToComplex(ImplicitLocOpBuilder &b, Value value, Type from,
   return complex::CreateOp::create(b, to, real, imaginary);
 }
 
-static Value castToBool(ImplicitLocOpBuilder &b, Value value) {
+Value tc::createIsNonzero(ImplicitLocOpBuilder &b, Value value) {
   Value zero = tc::createZero(b, value.getType());
+  if (isa<ComplexType>(value.getType()))
+    return complex::NotEqualOp::create(b, value, zero);
   if (isa<FloatType>(value.getType()))
     return arith::CmpFOp::create(b, CmpFPredicate::UNE, value, zero);
   return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value, zero);
@@ -136,7 +138,7 @@ Value tc::createCast(ImplicitLocOpBuilder &b, Value value, Type from, Type to) {
   if (auto complex = dyn_cast<ComplexType>(to))
     return castToComplex(b, value, from, complex);
   if (to.isInteger(1))
-    return castToBool(b, value);
+    return createIsNonzero(b, value);
   if (isa<IntegerType>(from))
     return castFromInteger(b, value, from, to);
   if (isa<FloatType>(to))

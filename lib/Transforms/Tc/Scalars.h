@@ -23,6 +23,9 @@ mlir::Value createAdd(mlir::ImplicitLocOpBuilder &b, mlir::Value x,
 mlir::Value createMultiply(mlir::ImplicitLocOpBuilder &b, mlir::Value x,
                            mlir::Value y);
 
+/// Whether `value` is anything but zero, as NaN is.
+mlir::Value createIsNonzero(mlir::ImplicitLocOpBuilder &b, mlir::Value value);
+
 /// Converts between any two element types, except from complex to real. To bool
 /// is `!= 0`. Integers wrap. Floats go to integers towards zero and saturate,
 /// and NaN gives zero.

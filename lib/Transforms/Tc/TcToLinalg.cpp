@@ -27,6 +27,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace tensorc {
 #define GEN_PASS_DEF_TCTOLINALG
@@ -189,6 +190,21 @@ void EinsumLowering::run() {
   op.erase();
 }
 
+/// Keeps the order of the products for whoever explains the plan.
+static void recordSteps(func::FuncOp function) {
+  Builder builder(function);
+  SmallVector<Attribute> steps;
+  function.walk([&](EinsumOp op) {
+    auto shapes = llvm::map_range(op.getInputs().getTypes(), [](Type type) {
+      return notation::formatTuple(cast<ShapedType>(type).getShape());
+    });
+    steps.push_back(builder.getStringAttr(op.getSubscripts() + " of " +
+                                          llvm::join(shapes, " and ")));
+  });
+  if (!steps.empty())
+    function->setAttr(tc::TcDialect::kSteps, builder.getArrayAttr(steps));
+}
+
 static void markUnsigned(func::FuncOp function) {
   auto mark = UnitAttr::get(function.getContext());
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
@@ -218,6 +234,7 @@ struct TcToLinalg : tensorc::impl::TcToLinalgBase<TcToLinalg> {
   void runOnOperation() override {
     std::vector<EinsumLowering> lowerings;
     getOperation().walk([&](EinsumOp op) { lowerings.emplace_back(op); });
+    getOperation().walk(recordSteps);
     makeSignless(getOperation());
     for (EinsumLowering &lowering : lowerings)
       lowering.run();

@@ -153,3 +153,19 @@ func.func private @a4_value(tensor<2xi8> {tc.unsigned = false})
 
 // expected-error @+1 {{argument 0 has the unknown attribute tc.stride;}}
 func.func private @a5(tensor<2xf32> {tc.stride = array<i64: 1>})
+
+// -----
+
+// (A6)
+// expected-error @+1 {{tc.old_result of argument 0 must be an i64 below the number of results, 1}}
+func.func private @f(tensor<2xf32> {tc.old_result = 1}) -> tensor<2xf32>
+
+// -----
+
+// expected-error @+1 {{argument 0 is the old result 0, so it must be a tensor with that result's type and attributes}}
+func.func private @f(tensor<2xf32> {tc.old_result = 0}) -> (tensor<2xf32> {tc.alignment = 4})
+
+// -----
+
+// expected-error @+1 {{result 0 is marked tc.old_result, which is only for arguments}}
+func.func private @f() -> (tensor<2xf32> {tc.old_result = 0})

@@ -8,7 +8,14 @@ func.func @dynamic(%a: tensor<?xf32>)
 
 // -----
 
-// expected-error @below {{argument 0 must be a dense tensor of static shape, but is 'f32'}}
+// expected-error-re @below {{argument 0 must be a tensor or a scalar of i1, {{.*}}, but is 'index'}}
+func.func @index(%a: index) {
+  return
+}
+
+// -----
+
+// expected-error @below {{result 0 must be a dense tensor of static shape, but is 'f32'}}
 func.func @scalar(%a: f32)
     -> (f32) {
   return %a : f32

@@ -1,0 +1,126 @@
+//===- Scalars.cpp - Numbers as kernel parameters -------------------------===//
+
+#include "runtime/Scalars.h"
+
+#include "runtime/Errors.h"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+using namespace tensorc;
+using namespace tensorc::runtime;
+
+/// Holds every 64-bit integer and every double, so nothing is rounded twice.
+using Real = long double;
+static_assert(std::numeric_limits<Real>::digits >= 64);
+
+using Packed = std::optional<PackedScalar>;
+
+template <typename T>
+static PackedScalar bytesOf(T value) {
+  PackedScalar packed;
+  std::memcpy(packed.bytes.data(), &value, sizeof(value));
+  return packed;
+}
+
+template <typename T>
+static Packed packInteger(Real number) {
+  using Limits = std::numeric_limits<T>;
+  if (number >= Limits::min() && number <= Limits::max() &&
+      static_cast<T>(number) == number)
+    return bytesOf(static_cast<T>(number));
+  return std::nullopt;
+}
+
+template <typename T>
+static bool overflows(Real number) {
+  return std::isinf(static_cast<T>(number)) && !std::isinf(number);
+}
+
+template <typename T>
+static Packed packFloat(Real number) {
+  return overflows<T>(number) ? Packed() : bytesOf(static_cast<T>(number));
+}
+
+template <typename T>
+static Packed packComplex(std::complex<Real> number) {
+  if (overflows<T>(number.real()) || overflows<T>(number.imag()))
+    return std::nullopt;
+  return bytesOf(std::complex<T>(number));
+}
+
+/// A 16-bit float: a sign, an exponent and `fractionBits`.
+static Packed packHalf(Real number, int fractionBits) {
+  int sign = std::signbit(number) ? 0x8000 : 0;
+  int infinity = 0x7fff >> fractionBits << fractionBits;
+  if (!std::isfinite(number))
+    return bytesOf<uint16_t>(sign | (std::isnan(number) ? 0x7fff : infinity));
+
+  int leastExponent = 2 - (1 << (14 - fractionBits));
+  int exponent = std::max(std::ilogb(number), leastExponent);
+  // The leading one, and any carry from rounding, add to the exponent's field.
+  auto significand = static_cast<int>(
+      std::rint(std::ldexp(std::abs(number), fractionBits - exponent)));
+  int bits = ((exponent - leastExponent) << fractionBits) + significand;
+  return bits < infinity ? bytesOf<uint16_t>(sign | bits) : Packed();
+}
+
+static Packed pack(std::complex<Real> number, DType dtype) {
+  Real real = number.real();
+  switch (dtype) {
+  case DType::Bool:
+    return packInteger<bool>(real);
+  case DType::I8:
+    return packInteger<int8_t>(real);
+  case DType::I16:
+    return packInteger<int16_t>(real);
+  case DType::I32:
+    return packInteger<int32_t>(real);
+  case DType::I64:
+    return packInteger<int64_t>(real);
+  case DType::U8:
+    return packInteger<uint8_t>(real);
+  case DType::U16:
+    return packInteger<uint16_t>(real);
+  case DType::U32:
+    return packInteger<uint32_t>(real);
+  case DType::U64:
+    return packInteger<uint64_t>(real);
+  case DType::F16:
+    return packHalf(real, 10);
+  case DType::BF16:
+    return packHalf(real, 7);
+  case DType::F32:
+    return packFloat<float>(real);
+  case DType::F64:
+    return packFloat<double>(real);
+  case DType::C64:
+    return packComplex<float>(number);
+  case DType::C128:
+    return packComplex<double>(number);
+  }
+  return std::nullopt;
+}
+
+static std::string spell(const Scalar &scalar) {
+  std::ostringstream text;
+  text.precision(std::numeric_limits<double>::max_digits10);
+  std::visit([&](auto number) { text << number; }, scalar.value());
+  return text.str();
+}
+
+Result<PackedScalar> runtime::packScalar(const Scalar &scalar, DType dtype,
+                                         size_t position) {
+  if (std::holds_alternative<std::complex<double>>(scalar.value()) &&
+      dtype != DType::C64 && dtype != DType::C128)
+    return makeError(ErrorCode::InvalidType, "scalar ", position,
+                     " is the complex number ", spell(scalar),
+                     ", but the plan expects ", toString(dtype));
+  auto widen = [](auto number) { return std::complex<Real>(number); };
+  if (Packed packed = pack(std::visit(widen, scalar.value()), dtype))
+    return *packed;
+  return invalidArgument("scalar ", position, " is ", spell(scalar),
+                         ", but the plan expects ", toString(dtype),
+                         ", which cannot hold it");
+}
