@@ -1,0 +1,38 @@
+//===- Arrays.h - One call's arrays, as views -------------------*- C++ -*-===//
+
+#ifndef TENSORC_PYTHON_ARRAYS_H
+#define TENSORC_PYTHON_ARRAYS_H
+
+#include "python/src/Errors.h"
+#include "tensorc/Plan.h"
+
+namespace tensorc::python {
+
+/// Views the arrays of one library, and keeps the viewed memory alive.
+class Arrays {
+public:
+  /// `library` is a tensorc._libraries.Library.
+  explicit Arrays(nb::handle library) : library(library) {}
+
+  TensorView view(nb::handle array);
+
+  /// On a GPU, the library provides the stream and the scratch memory.
+  void run(const Plan &plan, std::span<const TensorView> inputs,
+           nb::handle output, const TensorView &outputView);
+
+  /// What the memory of the views depends on, besides the arrays.
+  const std::vector<nb::object> &owners() const { return held; }
+
+private:
+  void *stream(nb::handle array, int gpu) const;
+  static void *allocateScratch(void *self, size_t bytes, int gpu, void *stream);
+
+  nb::handle library;
+  std::vector<nb::object> held;
+  /// Waits here while the runtime, which takes no exceptions, unwinds.
+  std::exception_ptr scratchError;
+};
+
+} // namespace tensorc::python
+
+#endif // TENSORC_PYTHON_ARRAYS_H

@@ -1,0 +1,136 @@
+//===- Module.cpp - The extension module tensorc._native ------------------===//
+
+#include "python/src/Operation.h"
+#include "python/src/Torch.h"
+#include "tensorc/Einsum.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+using namespace tensorc;
+using namespace tensorc::python;
+using namespace nb::literals;
+
+using Labels = std::vector<int64_t>;
+using Lists = std::pair<std::vector<Labels>, std::optional<Labels>>;
+using Subscripts = std::variant<std::string, Lists>;
+using Order = std::variant<std::string, ContractionPath>;
+
+static DType dtypeNamed(const std::string &name) {
+  if (std::optional<DType> dtype = parseDType(name))
+    return *dtype;
+  nb::raise_type_error("there is no element type '%s'", name.c_str());
+}
+
+static Target targetNamed(const std::string &name) {
+  if (std::optional<Target> target = parseTarget(name))
+    return *target;
+  throw nb::value_error(
+      ("the target is '" + name + "', but it must be auto, cuda, cpu or sim")
+          .c_str());
+}
+
+static Expression toExpression(const Subscripts &subscripts) {
+  if (const auto *lists = std::get_if<Lists>(&subscripts))
+    return LabelLists{lists->first, lists->second};
+  return std::get<std::string>(subscripts);
+}
+
+static EinsumOptions toOptions(const std::optional<std::string> &dtype,
+                               const Order &order) {
+  static const std::unordered_map<std::string, Optimize> strategies = {
+      {"auto", Optimize::Auto},
+      {"left-to-right", Optimize::LeftToRight},
+      {"greedy", Optimize::Greedy},
+      {"optimal", Optimize::Optimal}};
+  EinsumOptions options;
+  if (dtype)
+    options.dtype = dtypeNamed(*dtype);
+  if (const auto *path = std::get_if<ContractionPath>(&order))
+    options.optimize = *path;
+  else
+    options.optimize = strategies.at(std::get<std::string>(order));
+  return options;
+}
+
+static void bindPlans(nb::module_ &module) {
+  nb::class_<TensorType>(module, "TensorType")
+      .def("__init__",
+           [](TensorType *self, const std::string &dtype,
+              std::vector<int64_t> shape) {
+             new (self) TensorType{dtypeNamed(dtype), std::move(shape)};
+           })
+      .def_prop_ro("dtype",
+                   [](const TensorType &type) { return toString(type.dtype); })
+      .def_ro("shape", &TensorType::shape);
+
+  nb::class_<Plan>(module, "Plan")
+      .def_prop_ro("outputs", &Plan::outputs, nb::rv_policy::copy)
+      .def_prop_ro("workspace_bytes", &Plan::workspaceBytes)
+      .def(
+          "load",
+          [](const Plan &plan, std::optional<int> gpu) {
+            Device device = gpu ? Device{Device::Cuda, *gpu} : Device();
+            check(withoutGil([&] { return plan.load(device); }));
+          },
+          "gpu"_a.none());
+}
+
+static void bindEinsum(nb::module_ &module) {
+  nb::class_<EinsumSummary>(module, "EinsumSummary")
+      .def_ro("result", &EinsumSummary::result)
+      .def_ro("path", &EinsumSummary::path)
+      .def_prop_ro("steps", [](const EinsumSummary &summary) {
+        nb::list steps;
+        for (const EinsumSummary::Step &step : summary.steps)
+          steps.append(nb::make_tuple(step.expression, step.multiplyAdds,
+                                      step.resultElements));
+        return steps;
+      });
+
+  module.def(
+      "summarize_einsum",
+      [](const Subscripts &subscripts, const std::vector<TensorType> &operands,
+         const std::optional<std::string> &dtype, const Order &order) {
+        EinsumOptions options = toOptions(dtype, order);
+        return unwrap(withoutGil([&] {
+          return summarizeEinsum(toExpression(subscripts), operands, options);
+        }));
+      },
+      "expression"_a, "operands"_a, "dtype"_a.none(), "order"_a);
+
+  module.def(
+      "prepare_einsum",
+      [](const Subscripts &subscripts, const std::vector<TensorType> &operands,
+         const std::optional<TensorType> &output,
+         const std::optional<std::string> &dtype, const Order &order,
+         const std::string &target) {
+        EinsumOptions options = toOptions(dtype, order);
+        options.compile.target = targetNamed(target);
+        return unwrap(withoutGil([&] {
+          return prepareEinsum(toExpression(subscripts), operands, output,
+                               options);
+        }));
+      },
+      "expression"_a, "operands"_a, "output"_a.none(), "dtype"_a.none(),
+      "order"_a, "target"_a);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param,readability-identifier-naming)
+NB_MODULE(_native, module) {
+  // Operations are globals that refer to their own module, and so never die.
+  nb::set_leak_warnings(false);
+  module.attr("__version__") = TENSORC_VERSION;
+  bindPlans(module);
+  bindEinsum(module);
+  nb::class_<Operation>(module, "Operation")
+      .def(nb::init<nb::object, nb::object, nb::dict>())
+      .def("run", &Operation::run, "spec"_a.none(), "operands"_a,
+           "out"_a.none());
+  module.def("use_torch_exchange", useTorchExchange);
+}

@@ -1,0 +1,84 @@
+//===- Torch.cpp - Reading PyTorch's tensors without Python code ----------===//
+
+#include "python/src/Torch.h"
+
+#include "python/src/Exchange.h"
+#include "tensorc/DLPack.h"
+
+using namespace tensorc;
+using namespace tensorc::python;
+
+namespace {
+/// The references are never released: statics outlive the interpreter.
+struct Torch {
+  const ExchangeApi *api = nullptr;
+  nb::handle tensorType, parameterType;
+  nb::handle requiresGradName, isGradEnabled, isConj, isNeg;
+
+  bool owns(nb::handle array) const {
+    return array.type().is(tensorType) || array.type().is(parameterType);
+  }
+};
+} // namespace
+
+static Torch torch;
+
+static const ExchangeApi *findApi(nb::handle type) {
+  constexpr const char *kName = "dlpack_exchange_api";
+  nb::object capsule =
+      nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (!PyCapsule_IsValid(capsule.ptr(), kName))
+    return nullptr;
+  const auto *api = static_cast<const ExchangeApi *>(
+      PyCapsule_GetPointer(capsule.ptr(), kName));
+  while (api && api->major != kDLPackMajor)
+    api = api->older;
+  return api && api->describe ? api : nullptr;
+}
+
+void python::useTorchExchange(nb::handle module) {
+  nb::object tensor = module.attr("Tensor");
+  const ExchangeApi *api = findApi(tensor);
+  if (!api)
+    return;
+  auto keep = [](nb::handle owner, const char *name) {
+    return nb::getattr(owner, name).release();
+  };
+  torch = {.api = api,
+           .tensorType = keep(module, "Tensor"),
+           .parameterType = keep(module.attr("nn"), "Parameter"),
+           .requiresGradName = PyUnicode_InternFromString("requires_grad"),
+           .isGradEnabled = keep(module, "is_grad_enabled"),
+           .isConj = keep(tensor, "is_conj"),
+           .isNeg = keep(tensor, "is_neg")};
+}
+
+static bool isTrue(const nb::object &value) { return value.is(Py_True); }
+
+std::optional<TensorView> python::viewPlainTensor(nb::handle array) {
+  if (!torch.owns(array) || isTrue(torch.isNeg(array)))
+    return std::nullopt;
+  if (isTrue(nb::getattr(array, torch.requiresGradName)) &&
+      isTrue(torch.isGradEnabled()))
+    return std::nullopt;
+
+  DLTensor tensor{};
+  if (torch.api->describe(array.ptr(), &tensor) != 0) {
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  Result<TensorView> view = fromDLPack(tensor);
+  if (!view.ok() ||
+      (tensor.dtype.code == kDLComplex && isTrue(torch.isConj(array))))
+    return std::nullopt;
+  return *std::move(view);
+}
+
+std::optional<void *> python::currentTorchStream(nb::handle array, int gpu) {
+  if (!torch.owns(array))
+    return std::nullopt;
+  void *stream = nullptr;
+  if (torch.api->currentStream(kDLCUDA, gpu, &stream) != 0)
+    throw nb::python_error();
+  return stream;
+}

@@ -1,0 +1,23 @@
+//===- Torch.h - Reading PyTorch's tensors without Python code --*- C++ -*-===//
+
+#ifndef TENSORC_PYTHON_TORCH_H
+#define TENSORC_PYTHON_TORCH_H
+
+#include "python/src/Errors.h"
+#include "tensorc/Tensor.h"
+
+namespace tensorc::python {
+
+/// Adopts DLPack's C exchange API, if the module `torch` offers it.
+void useTorchExchange(nb::handle torch);
+
+/// Nothing unless `array` is a tensor whose memory holds just its values, and
+/// whose use needs no gradient. The Python package deals with all others.
+std::optional<TensorView> viewPlainTensor(nb::handle array);
+
+/// PyTorch's current stream, if `array` is a tensor and the API is there.
+std::optional<void *> currentTorchStream(nb::handle array, int gpu);
+
+} // namespace tensorc::python
+
+#endif // TENSORC_PYTHON_TORCH_H

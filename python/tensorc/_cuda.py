@@ -1,0 +1,67 @@
+"""The few CUDA driver calls that choose a GPU and order its streams."""
+
+import ctypes
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import byref, c_char_p, c_void_p
+
+_STREAM_NON_BLOCKING = 1
+_EVENT_BLOCKING_SYNC = 1
+_EVENT_DISABLE_TIMING = 2
+
+
+@functools.cache
+def _driver() -> ctypes.CDLL:
+    return ctypes.CDLL("libcuda.so.1")
+
+
+def _call(function: str, *arguments: object) -> None:
+    if status := getattr(_driver(), function)(*arguments):
+        name = c_char_p()
+        _driver().cuGetErrorName(status, byref(name))
+        raise RuntimeError(f"{function} failed: {(name.value or b'').decode()}")
+
+
+@functools.cache
+def _primary_context(gpu: int) -> c_void_p:
+    context = c_void_p()
+    _call("cuDevicePrimaryCtxRetain", byref(context), gpu)
+    return context
+
+
+@contextmanager
+def current_gpu(gpu: int) -> Iterator[None]:
+    _call("cuCtxPushCurrent_v2", _primary_context(gpu))
+    try:
+        yield
+    finally:
+        _call("cuCtxPopCurrent_v2", byref(c_void_p()))
+
+
+def create_stream(gpu: int) -> int:
+    stream = c_void_p()
+    with current_gpu(gpu):
+        _call("cuStreamCreate", byref(stream), _STREAM_NON_BLOCKING)
+    return stream.value or 0
+
+
+class Event:
+    """The end of the work that is on a stream now. Call `finish` once."""
+
+    def __init__(self, gpu: int, stream: int) -> None:
+        self._gpu, self._handle = gpu, c_void_p()
+        flags = _EVENT_BLOCKING_SYNC | _EVENT_DISABLE_TIMING
+        with current_gpu(gpu):
+            _call("cuEventCreate", byref(self._handle), flags)
+            _call("cuEventRecord", self._handle, c_void_p(stream))
+
+    def precede(self, stream: int) -> None:
+        with current_gpu(self._gpu):
+            _call("cuStreamWaitEvent", c_void_p(stream), self._handle, 0)
+
+    def finish(self) -> None:
+        """Waits for the work, and frees the event."""
+        with current_gpu(self._gpu):
+            _call("cuEventSynchronize", self._handle)
+            _call("cuEventDestroy_v2", self._handle)

@@ -1,0 +1,129 @@
+"""einsum, and the two functions that are special cases of it."""
+
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, TypeAlias, cast
+
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from . import _native
+from ._arguments import Optimize, check_limit, parse_optimize, split_arguments
+from ._dtypes import parse_dtype
+from ._operation import Call, operation
+from ._path import describe
+
+Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+
+def einsum(
+    subscripts: Any,
+    *operands: Any,
+    out: Any = None,
+    dtype: Any = None,
+    optimize: Optimize = "auto",
+    memory_limit: int | None = None,
+    target: str | None = None,
+) -> Any:
+    """Sums products of the operands' elements, as `numpy.einsum` does.
+
+    The result is a new array of the operands' library, on their device.
+
+    Args:
+        subscripts: Text such as "ij,jk->ik". Operands may also alternate with lists
+            of labels: `einsum(a, [0, 1], b, [1, 2], [0, 2])`.
+        out: An array of any type to write the result to. It may overlap an operand.
+        dtype: The type to compute in; by default, NumPy's promotion of the operands.
+        optimize: "auto" or True, "greedy", "optimal", False for left to right, a
+            path, or `(name, limit)` with the most elements of an intermediate.
+        memory_limit: The most bytes that intermediates may take.
+        target: "cuda", "cpu" or "sim"; by default, where the operands are.
+    """
+    if not isinstance(subscripts, str):
+        subscripts, operands = split_arguments(subscripts, operands)
+    spec = (subscripts, dtype, optimize, memory_limit, target)
+    return _EINSUM.run(spec, operands, out)
+
+
+def tensordot(a: Any, b: Any, axes: SupportsIndex | Iterable[Axes] = 2) -> Any:
+    """Sums products over pairs of axes, as `numpy.tensordot` does.
+
+    `axes` is a pair, of `a`'s axes and `b`'s, or else a count of `a`'s last axes and
+    `b`'s first.
+    """
+    return _TENSORDOT.run(_plain_axes(axes), (a, b), None)
+
+
+def transpose(a: Any, axes: Axes | None = None) -> Any:
+    """A row-major copy of `a` with its axes permuted, or by default reversed."""
+    return _TRANSPOSE.run(None if axes is None else _plain_axes(axes), (a,), None)
+
+
+def _plain_axes(axes: Any) -> Any:
+    """As nested tuples of integers, which the call cache compares by value."""
+    if hasattr(axes, "__iter__") and not isinstance(axes, str):
+        return tuple(map(_plain_axes, axes))
+    return operator.index(cast(SupportsIndex, axes))
+
+
+def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
+    expression, dtype, optimize, memory_limit, target = spec
+    dtype = None if dtype is None else parse_dtype(dtype)
+    order = parse_optimize(optimize)
+    limit = math.inf if memory_limit is None else memory_limit
+    check_limit(limit, "memory_limit")
+
+    output = call.output
+    if order.limit < math.inf or call.library.narrowed:
+        summary = _native.summarize_einsum(expression, call.inputs, dtype, order.how)
+        order.check(describe(summary).largest_intermediate)
+        output = output or call.library.result_type(summary.result)
+    plan = _native.prepare_einsum(
+        expression, call.inputs, output, dtype, order.how, call.target(target)
+    )
+    if plan.workspace_bytes > limit:
+        raise MemoryError(
+            f"the plan needs {plan.workspace_bytes} bytes for intermediates, "
+            f"but memory_limit is {limit}"
+        )
+    return plan
+
+
+def _compile_labels(inputs: list[Any], output: Any, call: Call) -> _native.Plan:
+    return _compile_einsum(((inputs, output), None, "auto", None, None), call)
+
+
+def _compile_tensordot(axes: Any, call: Call) -> _native.Plan:
+    a, b = (operand.shape for operand in call.inputs)
+    if isinstance(axes, int):
+        if axes < 0:
+            raise ValueError(f"axes is {axes}, but a count must be zero or more")
+        axes = range(-axes, 0), range(axes)
+    if len(axes) != 2:
+        raise ValueError(f"axes must be a count or a pair, not {axes}")
+    of_a = normalize_axis_tuple(axes[0], len(a), "axes[0]")
+    of_b = normalize_axis_tuple(axes[1], len(b), "axes[1]")
+    extents = [a[axis] for axis in of_a], [b[axis] for axis in of_b]
+    if extents[0] != extents[1]:
+        raise ValueError(
+            f"the summed axes have the extents {extents[0]} in a but {extents[1]} in b"
+        )
+    partner = dict(zip(of_b, of_a, strict=True))
+    left = list(range(len(a)))
+    right = [partner.get(axis, len(a) + axis) for axis in range(len(b))]
+    free = [label for label in left + right if label not in of_a]
+    return _compile_labels([left, right], free, call)
+
+
+def _compile_transpose(axes: Any, call: Call) -> _native.Plan:
+    rank = len(call.inputs[0].shape)
+    order = range(rank)[::-1] if axes is None else axes
+    order = normalize_axis_tuple(order, rank, "axes")
+    if len(order) != rank:
+        raise ValueError(f"axes names {len(order)} axes, but the array has {rank}")
+    return _compile_labels([list(range(rank))], order, call)
+
+
+_EINSUM = operation(_compile_einsum)
+_TENSORDOT = operation(_compile_tensordot)
+_TRANSPOSE = operation(_compile_transpose)

@@ -1,0 +1,59 @@
+"""What tensorc needs of an array library."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+from .._native import TensorType
+
+# A DLPack capsule; or, for a type that the library cannot export, a capsule of
+# integers of its width and the type's name.
+Export: TypeAlias = Any
+Allocate: TypeAlias = Callable[[], Any]
+Finish: TypeAlias = Callable[[Any, list[object]], Any]
+
+
+class Library(ABC):
+    """The extension calls these methods. `gpu` is an ordinal, or None for the host."""
+
+    name: str
+    # The element types that results cannot have, and those that they get instead.
+    narrowed: Mapping[str, str] = MappingProxyType({})
+
+    @abstractmethod
+    def gpu_of(self, array: Any) -> int | None: ...
+
+    @abstractmethod
+    def export(self, array: Any) -> Export:
+        """Memory that holds the array's values for work on `stream`."""
+
+    @abstractmethod
+    def adopt(self, array: Any, gpu: int | None) -> Any:
+        """This library's array for a NumPy array, or another that has DLPack."""
+
+    @abstractmethod
+    def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
+        """A function that makes row-major arrays; it is kept with the plan."""
+
+    def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
+        """A function from the written result, and the run's capsules, to the user's."""
+        return None
+
+    def result_type(self, type: TensorType) -> TensorType:
+        return TensorType(self.narrowed.get(type.dtype, type.dtype), type.shape)
+
+    def writable(self, out: Any) -> Any:
+        """`out`, or a stand-in if exporting `out` would copy it."""
+        return out
+
+    def written(self, out: Any, writable: Any) -> None:
+        if writable is not out:
+            out[...] = writable
+
+    def stream(self, gpu: int) -> int:
+        raise TypeError(f"{self.name} arrays cannot be on a GPU")
+
+    def scratch(self, size: int, gpu: int) -> Any:
+        """An array of bytes, which is dropped once the work is on `stream`."""
+        return self.allocator(TensorType("u8", [size]), gpu)()

@@ -1,0 +1,82 @@
+"""PyTorch tensors. The extension reads plain ones itself, where PyTorch lets it."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.dlpack import to_dlpack
+
+from .._dtypes import LONG_NAMES, parse_dtype
+from .._native import TensorType, use_torch_exchange
+from .base import Allocate, Export, Library
+
+
+def _device(gpu: int | None) -> Any:
+    return torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
+
+
+def _dtype(name: str) -> Any:
+    return getattr(torch, LONG_NAMES[name])
+
+
+def _empty(prototype: Any, shape: tuple[int, ...]) -> Any:
+    try:
+        return prototype.new_empty(shape)
+    except RuntimeError as error:
+        # On the host, PyTorch has no class for this error.
+        if isinstance(error, torch.OutOfMemoryError) or prototype.is_cpu:
+            raise MemoryError(str(error)) from None
+        raise
+
+
+class PyTorch(Library):
+    name = "PyTorch"
+
+    def __init__(self) -> None:
+        use_torch_exchange(torch)
+
+    def gpu_of(self, array: Any) -> int | None:
+        return int(array.device.index) if array.is_cuda else None
+
+    def export(self, array: Any) -> Export:
+        if array.requires_grad and torch.is_grad_enabled():
+            raise RuntimeError(
+                "a tensor requires grad, but tensorc records no gradients; "
+                "detach it, or call under torch.no_grad()"
+            )
+        if array.layout != torch.strided or not (array.is_cpu or array.is_cuda):
+            raise TypeError(
+                "a tensor must be strided, and on the CPU or a CUDA device, "
+                f"not {array.layout} on {array.device}"
+            )
+        parse_dtype(array.dtype)
+        return to_dlpack(array.detach().resolve_conj().resolve_neg())
+
+    def adopt(self, array: Any, gpu: int | None) -> Any:
+        if not isinstance(array, np.ndarray):
+            return torch.from_dlpack(array)
+        dtype = _dtype(parse_dtype(array.dtype))
+        if array.ndim == 0:
+            # Unlike a copy from the host, this can be captured in a graph.
+            return torch.full((), array.item(), dtype=dtype, device=_device(gpu))
+        return torch.from_numpy(array).to(_device(gpu))
+
+    def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
+        # DLPack's allocator is not used: its tensors do not own their storage, so
+        # they cannot be resized, and record_stream ignores them.
+        prototype = torch.empty(0, dtype=_dtype(type.dtype), device=_device(gpu))
+        return functools.partial(_empty, prototype, tuple(type.shape))
+
+    def writable(self, out: Any) -> Any:
+        if out.is_conj() or out.is_neg():
+            return out.new_empty(out.shape, requires_grad=out.requires_grad)
+        return out
+
+    def written(self, out: Any, writable: Any) -> None:
+        super().written(out, writable)
+        # Autograd must learn that a tensor which it has saved has changed.
+        torch.autograd.graph.increment_version(out)
+
+    def stream(self, gpu: int) -> int:
+        return int(torch.cuda.current_stream(gpu).cuda_stream)
