@@ -48,6 +48,8 @@ static std::string describe(const Case &problem) {
   text << "\n  output " << toString(problem.output.type) << ", offset "
        << problem.output.offset << "\n  arch '" << problem.options.compile.arch
        << "', schedule '" << problem.options.compile.schedule << "'";
+  if (problem.options.accumulate)
+    text << ", accumulating";
   return text.str();
 }
 
@@ -105,6 +107,30 @@ static Array allocateMarked(const Layout &layout) {
   return array;
 }
 
+static constexpr int kAlpha = 2, kBeta = 3;
+
+/// Gives the output old contents, and adds them to what is expected.
+static void prepareToAccumulate(const TensorView &output, uint64_t seed,
+                                Evaluation &expected) {
+  Array old = *Array::allocate({output.dtype, output.shape});
+  fillRandom(old.storage(), 16 * seed, Values::Small);
+  copy(old.view(), output);
+  std::vector<Number> values = loadAll(output);
+  for (size_t n = 0; n < values.size(); ++n) {
+    expected.values[n] =
+        Number(kAlpha) * expected.values[n] + Number(kBeta) * values[n];
+    expected.magnitudes[n] =
+        kAlpha * expected.magnitudes[n] + kBeta * std::abs(values[n]);
+  }
+}
+
+/// Whether the reference's arithmetic on the result is the kernel's.
+static bool canCheckAccumulating(const Case &problem) {
+  DType dtype = problem.output.type.dtype;
+  return dtype == problem.computeType() && dtype != DType::Bool &&
+         problem.values == Values::Small;
+}
+
 void test::check(const Case &problem, uint64_t seed) {
   SCOPED_TRACE(describe(problem));
   std::vector<Array> arrays;
@@ -137,7 +163,12 @@ void test::check(const Case &problem, uint64_t seed) {
                                     }))
         << "no kernel has the schedule " << problem.expectedSchedule;
 
-  ASSERT_OK(plan->run(operands, {&output.view(), 1}));
+  std::vector<Scalar> scalars;
+  if (problem.options.accumulate) {
+    scalars = {kAlpha, kBeta};
+    prepareToAccumulate(output.view(), seed, expected);
+  }
+  ASSERT_OK(plan->run(operands, scalars, {&output.view(), 1}));
   expectValues(problem, summary->steps.size(), expected, output.view());
   Array onlyElements = allocateMarked(problem.output);
   copy(output.view(), onlyElements.view());
@@ -167,5 +198,8 @@ void test::checkRandom(Target target, int count,
     if (target != Target::Cpu && seed % 2 == 1)
       problem.options.compile.arch = "sm_80";
     check(problem, seed);
+    problem.options.accumulate = seed % 3 == 0 && canCheckAccumulating(problem);
+    if (problem.options.accumulate)
+      check(problem, seed);
   }
 }

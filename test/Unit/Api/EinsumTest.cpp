@@ -2,7 +2,7 @@
 
 #include "tensorc/Einsum.h"
 
-#include "test/Unit/Runtime/Support.h"
+#include "test/Unit/Api/EveryTarget.h"
 
 #include <cmath>
 #include <thread>
@@ -12,33 +12,18 @@ using namespace tensorc::test;
 using testing::Each;
 using testing::ElementsAre;
 
-static TensorView floats(float *data, std::vector<int64_t> shape,
-                         std::vector<int64_t> strides = {}) {
-  return {data, DType::F32, std::move(shape), std::move(strides)};
-}
-
 namespace {
-/// With Cuda, the operands are staged from the host.
-class Einsum : public testing::TestWithParam<Target> {
+class Einsum : public EveryTarget {
 protected:
-  void SetUp() override {
-    if (GetParam() == Target::Cuda && !hasGpu())
-      GTEST_SKIP() << "no GPU";
-  }
-
   Status run(const Expression &expression,
              const std::vector<TensorView> &operands,
              const TensorView &output) {
     return einsum(expression, operands, output, options);
   }
-
-  EinsumOptions options{.compile = {GetParam()}};
 };
 } // namespace
 
-INSTANTIATE_TEST_SUITE_P(
-    , Einsum, testing::Values(Target::Cpu, Target::Sim, Target::Cuda),
-    [](const auto &info) { return std::string(toString(info.param)); });
+TC_INSTANTIATE_ON_EVERY_TARGET(Einsum);
 
 TEST_P(Einsum, WritesOverItsInputs) {
   std::array<float, 4> a = {1, 2, 3, 4};

@@ -113,6 +113,20 @@ TEST_F(Gpu, AFirstRunCanBeCapturedInAGraph) {
   ASSERT_CUDA(TC_DRIVER(cuGraphDestroy)(graph));
 }
 
+TEST_F(Gpu, AccumulatesInPlace) {
+  TensorView matrix =
+      viewOf(reinterpret_cast<void *>(memory), {DType::F32, {kExtent, kExtent}},
+             {Device::Cuda, 0});
+  ASSERT_THAT(
+      einsum("ij,jk->ik", 2, {{matrix, matrix}}, 3, matrix, {}, {stream}),
+      succeeds());
+  EXPECT_THAT(read(), Each(131));
+  ASSERT_THAT(
+      einsum("ij,ij->ij", 1, {{matrix, matrix}}, -130, matrix, {}, {stream}),
+      succeeds());
+  EXPECT_THAT(read(), Each(131));
+}
+
 TEST_F(Gpu, WorksAfterRunningOutOfMemory) {
   constexpr int64_t n = 1 << 20;
   auto broadcast = [&](std::vector<int64_t> shape) {

@@ -2,6 +2,7 @@
 
 #include "runtime/Executable.h"
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
+#include "test/Unit/Runtime/CountingAllocator.h"
 #include "test/Unit/Runtime/Support.h"
 
 #include <thread>
@@ -121,6 +122,17 @@ TEST_F(CudaExecutable, LoadsAgainForEachContext) {
   EXPECT_EQ(driver.calls["cuModuleUnload"], 2);
 }
 
+TEST_F(CudaExecutable, OnePlanServesSeveralDevices) {
+  Plan plan = create(copyPlan());
+  for (Device device : {kGpu, kSecondGpu, kGpu, kSecondGpu}) {
+    y = {};
+    ASSERT_THAT(run(plan, device), succeeds());
+    EXPECT_EQ(driver.launches.back().context, primaryContext(device.ordinal));
+    EXPECT_THAT(y, ElementsAre(1, 2, 3, 4, 0, 0, 0, 0));
+  }
+  EXPECT_EQ(driver.calls["cuModuleLoadDataEx"], 2);
+}
+
 TEST_F(CudaExecutable, LoadLeavesARunNothingButLaunches) {
   Plan plan = create(reversePlan());
   EXPECT_TRUE(driver.calls.empty());
@@ -176,6 +188,59 @@ TEST_F(CudaExecutable, PrefersTheCallersWorkspace) {
               succeeds());
   EXPECT_EQ(workspace[64], 4);
   EXPECT_EQ(driver.calls["cuMemAllocFromPoolAsync"], 0);
+}
+
+TEST_F(CudaExecutable, TakesScratchFromTheCallersAllocator) {
+  CountingAllocator allocator;
+  ASSERT_THAT(runOn(create(copyPlan()), x.data(), y.data(), kSecondGpu,
+                    {.stream = stream, .allocator = allocator.get()}),
+              succeeds());
+  EXPECT_THAT(y, ElementsAre(1, 2, 3, 4, 0, 0, 0, 0));
+  EXPECT_THAT(allocator.requests, ElementsAre(FieldsAre(272, 1, stream)));
+  EXPECT_EQ(driver.calls["cuMemAllocFromPoolAsync"], 0);
+  EXPECT_EQ(driver.calls["cuStreamSynchronize"], 0);
+}
+
+TEST_F(CudaExecutable, AFailingAllocatorTouchesNothing) {
+  Plan plan = create(copyPlan());
+  CountingAllocator allocator;
+  auto runWith = [&](const Allocator &given) {
+    return runOn(plan, x.data(), y.data(), kGpu, {.allocator = given});
+  };
+  allocator.exhausted = true;
+  EXPECT_THAT(runWith(allocator.get()),
+              failsWith(ErrorCode::OutOfMemory, "272 bytes on cuda:0"));
+  allocator.exhausted = false;
+  allocator.misalignment = 64;
+  EXPECT_THAT(runWith(allocator.get()), isRefused("is aligned to 64 bytes"));
+  allocator.misalignment = 0;
+  EXPECT_THAT(runWith({allocator.get().allocate}), isRefused("free is null"));
+  EXPECT_THAT(y, Each(0));
+  ASSERT_THAT(runWith(allocator.get()), succeeds());
+  EXPECT_THAT(y, ElementsAre(1, 2, 3, 4, 0, 0, 0, 0));
+}
+
+TEST_F(CudaExecutable, AHiddenInputIsWhatTheOutputHeld) {
+  LaunchPlan reverseOutput = reversePlan();
+  reverseOutput.inputs.clear();
+  reverseOutput.hiddenInputs = {0};
+  for (Device device : {kGpu, Device()}) {
+    y = x;
+    ASSERT_THAT(create(reverseOutput)
+                    .run({}, {{viewOf(y.data(), vectorType(), device)}}),
+                succeeds());
+    EXPECT_THAT(y, ElementsAre(4, 3, 2, 1, 5, 6, 7, 8));
+  }
+}
+
+TEST_F(CudaExecutable, OnlyTheVerySameViewIsUsedInPlace) {
+  LaunchPlan launches = copyPlan();
+  launches.inPlace = {{0, 0}};
+  Plan plan = create(launches);
+  ASSERT_THAT(runOn(plan, x.data(), x.data(), kGpu), succeeds());
+  EXPECT_EQ(driver.calls["cuMemcpyDtoDAsync"], 0);
+  ASSERT_THAT(runOn(plan, x.data(), &x[1], kGpu), succeeds());
+  EXPECT_EQ(driver.calls["cuMemcpyDtoDAsync"], 1);
 }
 
 TEST_F(CudaExecutable, ReadsAnOverlappingInputFirstWithoutWaiting) {
