@@ -33,7 +33,8 @@ namespace {
 /// The kernels of one program on their way through LLVM.
 class Backend {
 public:
-  Backend();
+  /// Host code is for `processor`, or else for this one.
+  explicit Backend(const Processor *processor = nullptr);
 
   Status lower(mlir::ModuleOp program, const CompileOptions &options);
   Result<std::string> emit(llvm::CodeGenFileType type);
@@ -48,6 +49,7 @@ private:
   Status translate(mlir::Operation *kernels);
   Status optimize(llvm::StringRef pipeline);
 
+  const Processor *processor;
   std::string errors;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::TargetMachine> machine;
@@ -55,7 +57,7 @@ private:
 };
 } // namespace
 
-Backend::Backend() {
+Backend::Backend(const Processor *processor) : processor(processor) {
   // Without a handler LLVM prints an error and exits.
   auto collect = [](const llvm::DiagnosticInfo *diagnostic, void *errors) {
     if (diagnostic->getSeverity() != llvm::DS_Error)
@@ -106,9 +108,14 @@ Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
 }
 
 Status Backend::lowerForCpu(mlir::Operation *kernels) {
-  TC_TRY(select(createHostMachine(llvm::CodeGenOptLevel::Default)));
+  TC_TRY(select(processor ? createPortableMachine(*processor)
+                          : createHostMachine(llvm::CodeGenOptLevel::Default)));
   TC_TRY(translate(kernels));
   addHostEntries(*module);
+  if (processor)
+    for (llvm::Function &function : *module)
+      if (!function.isDeclaration())
+        function.addFnAttr("tune-cpu", processor->name);
   return optimize(kCpuPasses);
 }
 
@@ -159,17 +166,26 @@ Status Backend::optimize(llvm::StringRef pipeline) {
   return {};
 }
 
-Result<std::string> Backend::emit(llvm::CodeGenFileType type) {
+Result<std::string> target::emitFile(llvm::Module &module,
+                                     llvm::TargetMachine &machine,
+                                     llvm::CodeGenFileType type) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream out(code);
   llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, out, nullptr, type))
+  if (machine.addPassesToEmitFile(passes, out, nullptr, type))
     return makeError(ErrorCode::Internal, "LLVM cannot generate code for ",
-                     machine->getTargetTriple().str());
-  passes.run(*module);
+                     machine.getTargetTriple().str());
+  passes.run(module);
+  return std::string(code);
+}
+
+Result<std::string> Backend::emit(llvm::CodeGenFileType type) {
+  Result<std::string> code = emitFile(*module, *machine, type);
   if (!errors.empty())
     return makeError(ErrorCode::Internal, "code generation failed: ", errors);
-  return std::string(code);
+  return code;
 }
 
 std::string Backend::print() const {
@@ -185,6 +201,13 @@ Result<std::string> target::generateCode(mlir::ModuleOp program,
   return backend.emit(options.target == Target::Cuda
                           ? llvm::CodeGenFileType::AssemblyFile
                           : llvm::CodeGenFileType::ObjectFile);
+}
+
+Result<std::string> target::generateHostCode(mlir::ModuleOp program,
+                                             const Processor &processor) {
+  Backend backend(&processor);
+  TC_TRY(backend.lower(program, {Target::Cpu}));
+  return backend.emit(llvm::CodeGenFileType::ObjectFile);
 }
 
 Result<std::string> target::generateLlvmIr(mlir::ModuleOp program,

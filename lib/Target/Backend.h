@@ -11,11 +11,17 @@ class ModuleOp;
 
 namespace tensorc::target {
 
+struct Processor;
+
 /// The code for the kernels of `program`, after -tc-convert-to-llvm: PTX for
 /// Cuda, and a relocatable object for Cpu and Sim. Equal programs give equal
 /// bytes.
 Result<std::string> generateCode(mlir::ModuleOp program,
                                  const CompileOptions &options);
+
+/// As generateCode for Cpu, but for a processor that need not be this one.
+Result<std::string> generateHostCode(mlir::ModuleOp program,
+                                     const Processor &processor);
 
 /// The optimised LLVM IR from which generateCode selects instructions.
 Result<std::string> generateLlvmIr(mlir::ModuleOp program,

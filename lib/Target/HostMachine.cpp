@@ -3,40 +3,89 @@
 #include "lib/Target/Machines.h"
 #include "runtime/Errors.h"
 #include "runtime/HostCode.h"
+#include "runtime/Processor.h"
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <mutex>
 
 using namespace tensorc;
 using namespace tensorc::target;
+using llvm::orc::JITTargetMachineBuilder;
 
-Result<std::unique_ptr<llvm::TargetMachine>>
-target::createHostMachine(llvm::CodeGenOptLevel level) {
+static Result<std::unique_ptr<llvm::TargetMachine>>
+createMachine(JITTargetMachineBuilder builder) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });
 
-  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
-  if (!host)
-    return makeError(ErrorCode::Unavailable, toString(host.takeError()));
-  host->setCodeGenOptLevel(level);
-  host->setRelocationModel(llvm::Reloc::PIC_);
-  host->setCodeModel(llvm::CodeModel::Small);
-  // These extensions flush subnormal numbers when they round to bf16.
-  if (host->getTargetTriple().isX86())
-    host->addFeatures({"-avx512bf16", "-avxneconvert"});
-
-  auto machine = host->createTargetMachine();
+  builder.setRelocationModel(llvm::Reloc::PIC_);
+  builder.setCodeModel(llvm::CodeModel::Small);
+  auto machine = builder.createTargetMachine();
   if (!machine)
     return makeError(ErrorCode::Unavailable, toString(machine.takeError()));
   return std::move(*machine);
+}
+
+Result<std::unique_ptr<llvm::TargetMachine>>
+target::createHostMachine(llvm::CodeGenOptLevel level) {
+  auto host = JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return makeError(ErrorCode::Unavailable, toString(host.takeError()));
+  host->setCodeGenOptLevel(level);
+  // These extensions flush subnormal numbers when they round to bf16.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512bf16", "-avxneconvert"});
+  return createMachine(std::move(*host));
+}
+
+static llvm::Triple hostTriple() {
+  return llvm::Triple(llvm::sys::getProcessTriple());
+}
+
+Processor target::baselineProcessor() {
+  return {hostTriple().isX86() ? "x86-64" : "generic"};
+}
+
+Result<std::unique_ptr<llvm::TargetMachine>>
+target::createPortableMachine(const Processor &processor) {
+  // Naming the model itself would turn on features that are not recorded.
+  JITTargetMachineBuilder builder(hostTriple());
+  builder.setCPU(baselineProcessor().name);
+  builder.addFeatures(processor.features);
+  return createMachine(std::move(builder));
+}
+
+Result<Processor> target::describeProcessor(std::string_view name) {
+  if (name == "native") {
+    Processor native{llvm::sys::getHostCPUName().str()};
+    for (const runtime::CpuFeature &feature : runtime::cpuFeatures())
+      if (feature.usable)
+        native.features.emplace_back(feature.name);
+    return native;
+  }
+
+  TC_TRY_LET(machine, createPortableMachine(baselineProcessor()));
+  if (!machine->getMCSubtargetInfo()->isCPUStringValid(name))
+    return invalidArgument("unknown processor '", name,
+                           "': expected native, or a name such as ",
+                           baselineProcessor().name);
+  std::unique_ptr<llvm::MCSubtargetInfo> model(
+      machine->getTarget().createMCSubtargetInfo(hostTriple(), name, ""));
+  Processor processor{std::string(name)};
+  for (const runtime::CpuFeature &feature : runtime::cpuFeatures())
+    if (model->checkFeatures("+" + std::string(feature.name)))
+      processor.features.emplace_back(feature.name);
+  return processor;
 }
 
 static bool isGpuKernel(const llvm::Function &function) {

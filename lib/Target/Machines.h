@@ -9,6 +9,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace llvm {
 class Module;
@@ -32,6 +33,27 @@ Status linkLibdevice(llvm::Module &module);
 /// The processor that this process runs on.
 Result<std::unique_ptr<llvm::TargetMachine>>
 createHostMachine(llvm::CodeGenOptLevel level);
+
+/// What host code that is compiled ahead of time may assume.
+struct Processor {
+  /// LLVM's name for the model to tune for.
+  std::string name;
+  /// What it adds to the baseline, of the features that the runtime can check.
+  std::vector<std::string> features;
+};
+
+/// What every processor of the host's architecture can run.
+Processor baselineProcessor();
+
+/// `name` is LLVM's, as "x86-64-v3" or "znver4", or else "native".
+Result<Processor> describeProcessor(std::string_view name);
+
+Result<std::unique_ptr<llvm::TargetMachine>>
+createPortableMachine(const Processor &processor);
+
+/// Selects instructions for `module`, and gives it the machine's triple.
+Result<std::string> emitFile(llvm::Module &module, llvm::TargetMachine &machine,
+                             llvm::CodeGenFileType type);
 
 /// Gives each kernel a runtime::HostEntry, and hides every other function.
 void addHostEntries(llvm::Module &module);

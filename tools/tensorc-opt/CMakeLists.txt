@@ -1,4 +1,5 @@
-add_executable(tensorc-opt TensorcOpt.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tensorc-opt ${sources})
 target_link_libraries(tensorc-opt PRIVATE TensorcPipeline TensorcMlirShared)
 target_precompile_headers(tensorc-opt REUSE_FROM TensorcMlirPch)
 # The precompiled header is built for libraries, and must match.

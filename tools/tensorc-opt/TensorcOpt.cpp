@@ -1,11 +1,15 @@
 //===- TensorcOpt.cpp - Runs passes, and compiles ahead of time -----------===//
 
 #include "lib/Pipeline/Pipeline.h"
-#include "lib/Pipeline/TargetOption.h"
-#include "lib/Schedule/DeviceInfo.h"
 #include "lib/Target/Backend.h"
+#include "lib/Target/Linker.h"
 #include "lib/Target/Ptxas.h"
+#include "lib/Transforms/Plan/ExtractPlan.h"
 #include "runtime/Errors.h"
+#include "runtime/ModuleFormat.h"
+#include "tools/tensorc-opt/Flags.h"
+#include "tools/tensorc-opt/Header.h"
+#include "tools/tensorc-opt/Object.h"
 
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -18,32 +22,24 @@
 
 using namespace mlir;
 using namespace tensorc;
-namespace cl = llvm::cl;
+using namespace tensorc::aot;
+using runtime::CompiledModule;
 
 namespace {
-enum class Format { Mlir, Llvm, Ptx, Cubin };
+/// What to make, and what has been made.
+struct Job {
+  const Flags &flags;
+  std::vector<Variant> variants;
 
-struct Flags {
-  cl::OptionCategory category{"Compiling with --emit"};
-  cl::opt<Format> format{
-      "emit", cl::desc("What to write"), cl::init(Format::Mlir),
-      cl::cat(category),
-      cl::values(
-          clEnumValN(Format::Mlir, "mlir",
-                     "MLIR, after the named passes alone (the default)"),
-          clEnumValN(Format::Llvm, "llvm", "The kernels as optimised LLVM IR"),
-          clEnumValN(Format::Ptx, "ptx", "The kernels as PTX"),
-          clEnumValN(Format::Cubin, "cubin",
-                     "The kernels, assembled by ptxas"))};
-  cl::opt<Target> target{"target", cl::desc(kTargetHelp),
-                         cl::init(Target::Cuda), targetNames(),
-                         cl::cat(category)};
-  cl::opt<std::string> arch{"arch", cl::desc(kArchHelp), cl::init(kDefaultArch),
-                            cl::cat(category)};
-  cl::opt<std::string> schedule{"schedule", cl::desc(kScheduleHelp),
-                                cl::cat(category)};
+  /// For a module or an object, one for each variant.
+  std::vector<CompiledModule> images;
+  /// For the other formats.
+  std::string output;
+};
 
-  CompileOptions compileOptions() const { return {target, arch, schedule}; }
+struct File {
+  std::string path;
+  std::string bytes;
 };
 } // namespace
 
@@ -54,63 +50,118 @@ static bool report(const Status &status) {
   return !status.ok();
 }
 
-static Status checkFlags(const Flags &flags) {
-  if (flags.target != Target::Cuda &&
-      (flags.format == Format::Ptx || flags.format == Format::Cubin))
-    return invalidArgument("PTX and cubins need --target=cuda; for other "
-                           "targets use --emit=llvm");
-  return schedule::describeArch(flags.arch).status();
+static Result<std::string> generate(ModuleOp module, Format format,
+                                    const CompileOptions &options) {
+  if (format == Format::Llvm)
+    return target::generateLlvmIr(module, options);
+  TC_TRY_LET(ptx, target::generateCode(module, options));
+  if (format == Format::Cubin)
+    return target::assemblePtx(ptx, options.arch);
+  return ptx;
 }
 
-static Result<std::string> generate(ModuleOp module, const Flags &flags) {
-  if (flags.format == Format::Llvm)
-    return target::generateLlvmIr(module, flags.compileOptions());
-  TC_TRY_LET(ptx, target::generateCode(module, flags.compileOptions()));
-  if (flags.format == Format::Cubin)
-    return target::assemblePtx(ptx, flags.arch);
-  return ptx;
+/// An image with its code, and no entries yet.
+static Result<CompiledModule> generateImage(ModuleOp module,
+                                            const Variant &variant) {
+  if (variant.options.target == Target::Cpu) {
+    TC_TRY_LET(object, target::generateHostCode(module, variant.processor));
+    TC_TRY_LET(linked, target::linkSharedObject(object));
+    return CompiledModule{.target = Target::Cpu,
+                          .arch = variant.processor.name,
+                          .code = linked,
+                          .cpuFeatures = variant.processor.features};
+  }
+  const std::string &arch = variant.options.arch;
+  TC_TRY_LET(ptx, target::generateCode(module, variant.options));
+  TC_TRY_LET(cubin, target::assemblePtx(ptx, arch));
+  return CompiledModule{
+      .target = Target::Cuda, .arch = arch, .code = ptx, .cubin = cubin};
+}
+
+static OpPassManager pipelineFrom(Stage stage, const Variant &variant) {
+  OpPassManager passes(ModuleOp::getOperationName());
+  buildPipeline(passes, variant.options, stage);
+  return passes;
 }
 
 namespace {
 /// Follows the named passes: runs what is left of the pipeline, which is known
 /// only then, and generates code.
-struct Compile : PassWrapper<Compile, OperationPass<ModuleOp>> {
+class Compile : public PassWrapper<Compile, OperationPass<ModuleOp>> {
+public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Compile)
 
-  Compile(const Flags &flags, std::string &output)
-      : flags(flags), output(output) {}
+  explicit Compile(Job &job) : job(job) {}
 
   StringRef getName() const override { return "Compile"; }
   void getDependentDialects(DialectRegistry &registry) const override {
-    pipelineFrom(Stage::Tensors).getDependentDialects(registry);
+    for (const Variant &variant : job.variants)
+      pipelineFrom(Stage::Tensors, variant).getDependentDialects(registry);
   }
-  OpPassManager pipelineFrom(Stage stage) const {
-    OpPassManager passes(ModuleOp::getOperationName());
-    buildPipeline(passes, flags.compileOptions(), stage);
-    return passes;
-  }
-  void runOnOperation() override {
-    OpPassManager rest = pipelineFrom(findStage(getOperation()));
-    if (failed(runPipeline(rest, getOperation())))
-      return signalPassFailure();
-    Result<std::string> code = generate(getOperation(), flags);
-    if (report(code.status()))
-      return signalPassFailure();
-    output += *code;
-  }
+  void runOnOperation() override;
 
-  const Flags &flags;
-  std::string &output;
+private:
+  LogicalResult compile(ModuleOp module, const Variant &variant);
+  LogicalResult addImage(ModuleOp module, const Variant &variant);
+
+  Job &job;
 };
 } // namespace
 
+void Compile::runOnOperation() {
+  ModuleOp program = getOperation();
+  for (const Variant &variant : llvm::drop_end(job.variants)) {
+    // A pass may run a pipeline only on what its own operation contains.
+    OwningOpRef<ModuleOp> copy = program.clone();
+    program.push_back(*copy);
+    if (failed(compile(*copy, variant)))
+      return signalPassFailure();
+  }
+  if (failed(compile(program, job.variants.back())))
+    signalPassFailure();
+}
+
+LogicalResult Compile::compile(ModuleOp module, const Variant &variant) {
+  OpPassManager rest = pipelineFrom(findStage(module), variant);
+  if (failed(runPipeline(rest, module)))
+    return failure();
+  if (job.flags.makesModule())
+    return addImage(module, variant);
+  Result<std::string> code =
+      generate(module, job.flags.format, variant.options);
+  if (report(code.status()))
+    return failure();
+  job.output += *code;
+  return success();
+}
+
+LogicalResult Compile::addImage(ModuleOp module, const Variant &variant) {
+  std::vector<runtime::LaunchPlan> entries;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!function.isPublic())
+      continue;
+    FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
+    if (failed(entry))
+      return failure();
+    entries.push_back(std::move(*entry));
+  }
+  if (entries.empty())
+    return module.emitError("the program has no public function");
+
+  Result<CompiledModule> image = generateImage(module, variant);
+  if (report(image.status()))
+    return failure();
+  image->entries = std::move(entries);
+  job.images.push_back(std::move(*image));
+  return success();
+}
+
 /// Runs the named passes, and for any format but MLIR then the pipeline.
 static LogicalResult process(std::unique_ptr<llvm::MemoryBuffer> input,
-                             DialectRegistry &registry, const Flags &flags,
-                             std::string &output) {
+                             DialectRegistry &registry, Job &job) {
   const MlirOptMainConfig named = MlirOptMainConfig::createFromCLOptions();
-  if (flags.format == Format::Mlir) {
-    llvm::raw_string_ostream out(output);
+  if (job.flags.format == Format::Mlir) {
+    llvm::raw_string_ostream out(job.output);
     return MlirOptMain(out, std::move(input), registry, named);
   }
 
@@ -118,7 +169,7 @@ static LogicalResult process(std::unique_ptr<llvm::MemoryBuffer> input,
   whole.setPassPipelineSetupFn([&](PassManager &passes) {
     if (failed(named.setupPassPipeline(passes)))
       return failure();
-    passes.addPass(std::make_unique<Compile>(flags, output));
+    passes.addPass(std::make_unique<Compile>(job));
     return success();
   });
   return MlirOptMain(llvm::nulls(), std::move(input), registry, whole);
@@ -136,18 +187,40 @@ readInput(const std::string &path) {
   return std::move(*input);
 }
 
-/// Replaces the file in one step, or leaves it as it was.
-static Status writeOutput(const std::string &path, StringRef bytes) {
-  auto cannotWrite = [&](llvm::Error error) {
-    return invalidArgument("cannot write '", path,
-                           "': ", errorToErrorCode(std::move(error)).message());
-  };
-  auto file = llvm::FileOutputBuffer::create(path, bytes.size());
-  if (!file)
-    return cannotWrite(file.takeError());
-  llvm::copy(bytes, (*file)->getBufferStart());
-  if (llvm::Error error = (*file)->commit())
-    return cannotWrite(std::move(error));
+/// The files that a job which has run should leave.
+static Result<std::vector<File>> filesOf(const Job &job,
+                                         const std::string &path) {
+  if (!job.flags.makesModule())
+    return std::vector<File>{{path, job.output}};
+  if (job.images.size() != job.variants.size())
+    return invalidArgument("a module holds one program, but the input has ",
+                           job.images.size() / job.variants.size());
+  if (job.flags.format == Format::Module)
+    return std::vector<File>{{path, runtime::writeModules(job.images)}};
+  TC_TRY_LET(headerPath, job.flags.headerPath(path));
+  TC_TRY_LET(header, generateHeader(job.images));
+  TC_TRY_LET(object, generateObject(job.images));
+  return std::vector<File>{{headerPath, header}, {path, object}};
+}
+
+static Status cannotWrite(StringRef path, llvm::Error error) {
+  return invalidArgument("cannot write '", path.str(),
+                         "': ", errorToErrorCode(std::move(error)).message());
+}
+
+/// No file is replaced until all have been written beside their places.
+static Status writeFiles(ArrayRef<File> files) {
+  std::vector<std::unique_ptr<llvm::FileOutputBuffer>> buffers;
+  for (const File &file : files) {
+    auto buffer = llvm::FileOutputBuffer::create(file.path, file.bytes.size());
+    if (!buffer)
+      return cannotWrite(file.path, buffer.takeError());
+    llvm::copy(file.bytes, (*buffer)->getBufferStart());
+    buffers.push_back(std::move(*buffer));
+  }
+  for (const auto &buffer : buffers)
+    if (llvm::Error error = buffer->commit())
+      return cannotWrite(buffer->getPath(), std::move(error));
   return {};
 }
 
@@ -172,18 +245,22 @@ int main(int argc, char **argv) {
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "The tensorc optimiser and ahead-of-time compiler\n",
       registry);
-  if (report(checkFlags(flags)))
+  Result<std::vector<Variant>> variants = flags.variants();
+  if (report(variants.status()))
     return EXIT_FAILURE;
   auto input = readInput(inputPath);
   if (report(input.status()))
     return EXIT_FAILURE;
 
-  std::string output;
-  if (failed(process(std::move(*input), registry, flags, output))) {
+  Job job{flags, std::move(*variants)};
+  if (failed(process(std::move(*input), registry, job))) {
     // With --split-input-file, other parts may have succeeded.
     if (outputPath == "-")
-      llvm::outs() << output;
+      llvm::outs() << job.output;
     return EXIT_FAILURE;
   }
-  return report(writeOutput(outputPath, output)) ? EXIT_FAILURE : EXIT_SUCCESS;
+  Result<std::vector<File>> files = filesOf(job, outputPath);
+  if (report(files.status()) || report(writeFiles(*files)))
+    return EXIT_FAILURE;
+  return EXIT_SUCCESS;
 }
