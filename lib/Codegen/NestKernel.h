@@ -30,7 +30,7 @@ llvm::SetVector<mlir::Value> kernelArguments(plan::NestOp nest);
 llvm::SmallVector<mlir::Type> parameterTypes(plan::NestOp nest,
                                              unsigned addressSpace);
 
-/// Tells LLVM that buffers do not overlap, which the runtime sees to, and which
+/// Tells LLVM which buffers cannot overlap, as the runtime sees to, and which
 /// are only read. They start at the parameter `first` of `kernel`.
 void annotateBuffers(plan::NestOp nest, mlir::Operation *kernel,
                      unsigned first);

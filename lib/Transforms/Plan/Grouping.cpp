@@ -7,6 +7,9 @@ using linalg::LinalgOp;
 
 namespace tensorc::plan {
 
+/// Each op may bring operands, which cost a kernel registers and parameters.
+static constexpr size_t kMaxGroupSize = 16;
+
 Value getUniformValue(Value value) {
   auto tensor = dyn_cast<RankedTensorType>(value.getType());
   if (!tensor)
@@ -87,7 +90,7 @@ Grouping::Grouping(Block &body) {
       continue;
     Group &group = groups.emplace_back(Group{root});
     while (LinalgOp consumer = findConsumer(group.back())) {
-      if (!fused.insert(consumer).second)
+      if (group.size() == kMaxGroupSize || !fused.insert(consumer).second)
         break;
       group.push_back(consumer);
     }

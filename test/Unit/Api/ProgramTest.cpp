@@ -128,3 +128,21 @@ TEST_P(Program, ExplainsItsOrderKernelsAndWorkspace) {
                                 "\n  schedule " + kernel.schedule));
   EXPECT_THAT(text, testing::EndsWith("workspace: 256 bytes\n"));
 }
+
+/// A kernel's parameters hold at most 512 pointers.
+TEST_P(Program, ALongPointwiseChainIsFusedInPieces) {
+  constexpr size_t kOperands = 521;
+  std::array<float, 5> x = {1, -1, 0, 0, 0};
+  std::vector<TensorView> operands(kOperands, floats(x.data(), {2}));
+  std::vector<TensorType> types(operands.size(), operands[0].type());
+  TensorView output = floats(&x[2], {2});
+  std::vector<int64_t> axes = {0};
+  LabelLists labels{std::vector(operands.size(), axes), axes};
+  options.optimize = Optimize::LeftToRight;
+  Result<Plan> plan = prepareEinsum(labels, types, output.type(), options);
+  ASSERT_THAT(plan.status(), succeeds());
+  EXPECT_THAT(plan->kernels().size(),
+              testing::AllOf(testing::Gt(1), testing::Lt(kOperands / 4)));
+  ASSERT_THAT(plan->run(operands, {{output}}), succeeds());
+  EXPECT_THAT(x, ElementsAre(1, -1, 1, -1, 0));
+}
