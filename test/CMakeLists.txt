@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# ctest reads this file first, so that no test uses the user's disk cache.
+set(environment ${CMAKE_CURRENT_BINARY_DIR}/Environment.cmake)
+file(CONFIGURE OUTPUT ${environment} @ONLY CONTENT
+     [[set(ENV{TENSORC_CACHE_DIR} "@CMAKE_CURRENT_BINARY_DIR@/cache")]])
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${environment})
+
 # tensorc_unit_test(NAME USES library...)
 #
 # A GoogleTest program of the sources in the current folder. One that uses
@@ -15,7 +21,13 @@ function(tensorc_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt)
+# tensorc_add_program, with the names that the installed package gives it.
+add_executable(tensorc::opt ALIAS tensorc-opt)
+add_library(tensorc::runtime ALIAS tensorc_runtime)
+include(TensorcAddProgram)
+
+file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt
+     Install/CMakeLists.txt Races/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
