@@ -24,7 +24,7 @@ Result<std::span<const TensorView>> readViews(const tensorc_view *views,
 tensorc_type borrowType(const TensorType &type);
 
 /// Sets `*handle`, unless `plan` is an error.
-Status givePlan(Result<Plan> plan, tensorc_plan **handle);
+Status givePlan(const Result<Plan> &plan, tensorc_plan **handle);
 
 inline std::string_view textOrEmpty(const char *text) {
   return text ? text : "";

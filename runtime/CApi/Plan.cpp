@@ -34,7 +34,7 @@ struct tensorc_plan {
   tensorc_plan_info info;
 };
 
-Status capi::givePlan(Result<Plan> plan, tensorc_plan **handle) {
+Status capi::givePlan(const Result<Plan> &plan, tensorc_plan **handle) {
   if (plan.ok())
     *handle = new tensorc_plan(*plan);
   return plan.status();
