@@ -40,7 +40,7 @@ class Tidy:
     """clang-tidy, which skips a source if it and all it reads have passed before."""
 
     def __init__(self, build: Path, scratch: Path, sources: list[Path]) -> None:
-        self.scratch = scratch
+        self.build = build
         self.commands: dict[str, str] = {}
         entries = []
         for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -70,7 +70,7 @@ class Tidy:
     def check(self, source: str) -> bool:
         headers = f"--header-filter=^{re.escape(str(ROOT))}/({OUR_FOLDERS})/"
         done = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", self.scratch, headers, source],
+            ["clang-tidy", "--quiet", "-p", self.build, headers, source],
             capture_output=True,
             text=True,
             check=False,
