@@ -3,7 +3,7 @@
 // A file is a 24-byte header and a body. Numbers are little-endian.
 //
 //    0  magic      89 'T' 'C' 'M' 0d 0a 1a 0a
-//    8  version    u32, the oldest format that can express the contents
+//    8  version    u32, the version that a reader must know
 //   12  checksum   u32, CRC-32C of the body
 //   16  length     u64, the size of the body
 //   24  body       a FlatBuffer; see Module.fbs

@@ -100,6 +100,8 @@ Declaration::Declaration(const LaunchPlan &entry) : function(entry.name) {
     addScalar(formatv("scalar{0}", index), dtype);
   for (auto [index, type] : llvm::enumerate(entry.outputs))
     addTensor(formatv("output{0}", index), type, "");
+  for (int64_t output : entry.hiddenInputs)
+    comment += formatv(" * output{0} is read before it is written.\n", output);
   parameters.emplace_back("const tensorc_run_options *options");
 }
 

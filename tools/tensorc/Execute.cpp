@@ -1,21 +1,29 @@
 //===- Execute.cpp - The einsum and run subcommands -----------------------===//
 
 #include "runtime/Errors.h"
+#include "runtime/ModuleFormat.h"
+#include "tensorc/Module.h"
 #include "tools/tensorc/Commands.h"
 #include "tools/tensorc/Inputs.h"
 #include "tools/tensorc/Memory.h"
+#include "tools/tensorc/Numbers.h"
 #include "tools/tensorc/Outputs.h"
 #include "tools/tensorc/Progress.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <cstring>
 
 using namespace tensorc;
 using namespace tensorc::cli;
 using reference::Array;
 
 static Status checkSignature(const Plan &plan,
-                             std::span<const Operand> operands,
+                             std::span<const Operand> operands, size_t scalars,
                              size_t outputs) {
+  if (scalars != plan.scalars().size())
+    return invalidArgument("the program takes ", plan.scalars().size(),
+                           " number(s), but got ", scalars);
   if (operands.size() != plan.inputs().size())
     return invalidArgument("the program takes ", plan.inputs().size(),
                            " operand(s), but got ", operands.size());
@@ -43,6 +51,7 @@ static std::vector<TensorView> viewsOf(std::span<const Array> arrays) {
 /// Runs a plan; its results have the layouts that it gives them.
 static Result<std::vector<Array>> compute(const Plan &plan,
                                           std::span<const Operand> operands,
+                                          std::span<const Scalar> scalars,
                                           Progress &progress) {
   TC_TRY(
       checkMemory(hostBytes(plan), "the operands, intermediates and results"));
@@ -55,21 +64,25 @@ static Result<std::vector<Array>> compute(const Plan &plan,
   }
   for (const TensorType &layout : plan.outputs()) {
     TC_TRY_LET(result, Array::allocate(layout));
+    // A program may read what a result held before.
+    std::memset(result.storage().data, 0,
+                static_cast<size_t>(reference::footprint(layout)));
     results.push_back(std::move(result));
   }
   progress.show("computing");
-  TC_TRY(plan.run(viewsOf(inputs), viewsOf(results)));
+  TC_TRY(plan.run(viewsOf(inputs), scalars, viewsOf(results)));
   return results;
 }
 
 static Status execute(const Plan &plan, std::span<const Operand> operands,
+                      std::span<const Scalar> scalars,
                       const std::vector<std::string> &outputs,
                       Progress &progress) {
-  TC_TRY(checkSignature(plan, operands, outputs.size()));
+  TC_TRY(checkSignature(plan, operands, scalars.size(), outputs.size()));
   OutputFiles files;
   for (const std::string &path : outputs)
     TC_TRY(files.add(path));
-  TC_TRY_LET(results, compute(plan, operands, progress));
+  TC_TRY_LET(results, compute(plan, operands, scalars, progress));
 
   progress.show("writing");
   for (Array &result : results) {
@@ -95,7 +108,19 @@ Status cli::runEinsum(const EinsumRequest &request,
   progress.show("compiling");
   TC_TRY_LET(plan, prepareEinsum(request.expression, typesOf(operands),
                                  std::nullopt, request.options));
-  return execute(plan, operands, outputs, progress);
+  return execute(plan, operands, {}, outputs, progress);
+}
+
+static Result<Plan> openModule(const std::string &path, std::string_view bytes,
+                               const std::string &entry,
+                               const CompileOptions &options) {
+  if (!options.arch.empty() || !options.schedule.empty())
+    return invalidArgument(path, " is compiled already, so --arch and "
+                                 "--schedule do not apply");
+  Result<Module> module = Module::fromBytes(bytes);
+  if (!module.ok())
+    return invalidArgument(path, ": ", module.status().message());
+  return module->plan(entry, options.target);
 }
 
 Status cli::runProgram(const std::string &path, const std::string &entry,
@@ -103,9 +128,21 @@ Status cli::runProgram(const std::string &path, const std::string &entry,
                        const std::vector<std::string> &outputs,
                        const CompileOptions &options) {
   TC_TRY_LET(text, readText(path));
-  TC_TRY_LET(opened, Operand::open(operands));
+  std::vector<std::string> tensors;
+  std::vector<Scalar> scalars;
+  for (const std::string &operand : operands) {
+    if (std::optional<Scalar> number =
+            parseNumber(llvm::StringRef(operand).ltrim(' ')))
+      scalars.push_back(*number);
+    else
+      tensors.push_back(operand);
+  }
+  TC_TRY_LET(opened, Operand::open(tensors));
   Progress progress;
   progress.show("compiling");
-  TC_TRY_LET(plan, compile(text, entry, options, path));
-  return execute(plan, opened, outputs, progress);
+  bool isModule =
+      path.ends_with(".tcm") || text.starts_with(runtime::kModuleMagic);
+  TC_TRY_LET(plan, isModule ? openModule(path, text, entry, options)
+                            : compile(text, entry, options, path));
+  return execute(plan, opened, scalars, outputs, progress);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/Errors.h"
 #include "tools/tensorc/Commands.h"
+#include "tools/tensorc/Numbers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -14,7 +15,8 @@ namespace cl = llvm::cl;
 static cl::SubCommand einsumCommand("einsum", "Compute an einsum");
 static cl::SubCommand
     explainCommand("explain", "Show an einsum's order, cost and kernels");
-static cl::SubCommand runCommand("run", "Run a function of an MLIR file");
+static cl::SubCommand runCommand("run",
+                                 "Run a function of an MLIR file or a module");
 static cl::SubCommand benchCommand("bench", "Time and check a file of einsums");
 
 static cl::SubCommandGroup takeExpression{&einsumCommand, &explainCommand};
@@ -31,7 +33,7 @@ static cl::opt<std::string> expression(cl::Positional, cl::Required,
                                        cl::sub(takeExpression),
                                        cl::cat(category));
 static cl::opt<std::string> program(cl::Positional, cl::Required,
-                                    cl::desc("PROGRAM.mlir"),
+                                    cl::desc("PROGRAM.mlir|MODULE.tcm"),
                                     cl::sub(runCommand), cl::cat(category));
 static cl::opt<std::string> cases(cl::Positional, cl::Required,
                                   cl::desc("CASES.jsonl"),
@@ -139,11 +141,14 @@ static Status dispatch() {
 }
 
 int main(int argc, char **argv) {
-  // A space, which readRequest removes, keeps "->" from being taken for a flag.
+  // A space, which is removed later, keeps "->" or a negative number from being
+  // taken for a flag.
   std::vector<std::string> words(argv, argv + argc);
   std::vector<const char *> arguments;
+  bool isRun = words.size() > 1 && words[1] == "run";
   for (std::string &word : words) {
-    if (word.starts_with("->"))
+    if (word.starts_with("->") ||
+        (isRun && word.starts_with('-') && parseNumber(word)))
       word.insert(0, " ");
     arguments.push_back(word.c_str());
   }
@@ -154,7 +159,8 @@ int main(int argc, char **argv) {
                               "A tensor compiler.\n\n"
                               "An OPERAND is a .npy file, or a type such as "
                               "128x64xf32 that stands for\n"
-                              "seeded random data.\n");
+                              "seeded random data. `run` also takes numbers, "
+                              "for a program's scalars.\n");
   // The driver's cache, or ours, would make compile_ms a warm figure.
   if (benchCommand) {
     setenv("CUDA_CACHE_DISABLE", "1", /*replace=*/0);
