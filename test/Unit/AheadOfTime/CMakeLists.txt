@@ -1,0 +1,35 @@
+# These programs link libtensorc_runtime alone, and hold all that they run, so
+# that the two files can be copied to another machine.
+
+# embed_modules(TARGET NAME flags [NAME flags]...)
+#
+# Compiles program.mlir into each NAME.tcm, for TC_EMBED to find.
+function(embed_modules target)
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set(modules ${folder}/version1.tcm)
+  while(ARGN)
+    list(POP_FRONT ARGN name flags)
+    separate_arguments(flags)
+    add_custom_command(OUTPUT ${name}.tcm
+      COMMAND tensorc-opt ${folder}/program.mlir --emit=module ${flags} -o ${name}.tcm
+      DEPENDS tensorc-opt ${folder}/program.mlir)
+    list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${name}.tcm)
+  endwhile()
+
+  # Assembled here, since a compiler cache would not notice a changed module.
+  foreach(module IN LISTS modules)
+    cmake_path(GET module STEM name)
+    add_custom_command(OUTPUT ${name}.o
+      COMMAND ${CMAKE_C_COMPILER} -c ${folder}/Embed.S -o ${name}.o
+              -DNAME=${name} -DPATH="${module}"
+      DEPENDS ${module} ${folder}/Embed.S VERBATIM)
+    target_sources(${target} PRIVATE ${name}.o)
+  endforeach()
+endfunction()
+
+add_subdirectory(Gpu)
+add_subdirectory(Host)
+
+add_test(NAME RuntimeSize COMMAND ${CMAKE_COMMAND}
+         -DLIBRARY=$<TARGET_FILE:tensorc_runtime> -DSTRIP=${CMAKE_STRIP}
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckSize.cmake)
