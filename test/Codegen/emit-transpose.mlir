@@ -18,11 +18,12 @@ func.func @whole_tiles(%a: tensor<64x128xf32>) -> tensor<128x64xf32> {
   return %r : tensor<128x64xf32>
 }
 
-// A masked load is redirected, with no branch; a masked store is skipped.
+// Masked loads and stores are skipped, and all loads precede the first use.
 // CHECK-LABEL: gpu.func @transpose_1
-// CHECK-NOT: scf.if
-// CHECK: %[[FROM:.*]] = arith.select {{.*}} : !llvm.ptr<1>
-// CHECK: llvm.load %[[FROM]]
+// CHECK: scf.if {{.*}} -> (vector<4xf32>)
+// CHECK: llvm.load {{.*}} : !llvm.ptr<1>
+// CHECK: llvm.store {{.*}} !llvm.ptr<3>
+// CHECK-NOT: llvm.load
 // CHECK: gpu.barrier
 // CHECK: scf.if
 // CHECK: llvm.store {{.*}} !llvm.ptr<1>

@@ -32,11 +32,11 @@ std::string nameTarget(const testing::TestParamInfo<Target> &info);
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__),              \
                            ::tensorc::test::nameTarget)
 
-#define ASSERT_OK(expression)                                                  \
-  do {                                                                         \
-    ::tensorc::Status asserted = (expression);                                 \
-    ASSERT_TRUE(asserted.ok()) << asserted.message();                          \
-  } while (false)
+inline testing::AssertionResult isOk(const Status &status) {
+  return testing::AssertionResult(status.ok()) << status.message();
+}
+
+#define ASSERT_OK(...) ASSERT_TRUE(isOk(__VA_ARGS__))
 
 /// Seeded choices, the same with every standard library.
 class Dice {

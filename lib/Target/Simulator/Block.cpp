@@ -84,7 +84,8 @@ bool Block::waitsAt(unsigned thread, uint32_t site) const {
 
 void Block::waitForBlock(uint32_t site) {
   arrive("bar.sync", site, /*mask=*/0);
-  if (++atBarrier < threads.size() ||
+  ++atBarrier;
+  if (atBarrier < threads.size() ||
       !llvm::all_of(
           llvm::seq(atBarrier),
           [&](unsigned thread) { return waitsAt(thread, site); }))

@@ -2,7 +2,7 @@
 
 #include "lib/Jit/PlanCache.h"
 
-#include "lib/Jit/EinsumKey.h"
+#include "lib/Jit/ProgramKey.h"
 #include "runtime/Executable.h"
 
 #include <gtest/gtest.h>
@@ -62,14 +62,15 @@ struct Call {
   CompileOptions resolved{Target::Cuda, "sm_90a"};
 
   std::string key() const {
-    return EinsumKey(expression, {{&input, 1}, {&output, 1}}, options, resolved)
+    return ProgramKey(expression, std::span(&input, 1), &output, options,
+                      resolved)
         .bytes()
         .str();
   }
 };
 } // namespace
 
-TEST(EinsumKey, DependsOnAllThatTheCompilerSees) {
+TEST(ProgramKey, DependsOnAllThatTheCompilerSees) {
   alignas(16) static std::array<float, 8> data;
   using Lists = std::vector<std::vector<int64_t>>;
   const std::vector<Call> calls = {
@@ -86,6 +87,7 @@ TEST(EinsumKey, DependsOnAllThatTheCompilerSees) {
       {.output = {nullptr, DType::F32, {3}, {-1}}},
       {.options = {.dtype = DType::Bool}},
       {.options = {.optimize = Optimize::Greedy}},
+      {.options = {.accumulate = true}},
       {.options = {.optimize = ContractionPath()}},
       {.resolved = {Target::Sim, "sm_90a"}},
       {.resolved = {Target::Cuda, "sm_80"}},

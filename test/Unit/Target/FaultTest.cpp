@@ -29,7 +29,7 @@ static const std::string kWarpBarrier =
 TEST(Faults, GlobalReadOutOfBounds) {
   std::string copy = offset("%block") + load("%x", "i32", "%in", "%index") +
                      store("%x", "i32", "%out", "%thread");
-  EXPECT_THAT(run(copy), Succeeds());
+  EXPECT_THAT(run(copy), succeeds());
   EXPECT_THAT(run(copy, /*blocks=*/2),
               faultsWith("kernel 'k', block 1, thread 63: out-of-bounds global "
                          "read of 4 bytes at offset 256 of a buffer of 256"));
@@ -38,7 +38,7 @@ TEST(Faults, GlobalReadOutOfBounds) {
 TEST(Faults, GlobalWriteOutOfBounds) {
   std::string fill = "%index = arith.subi %thread, %block : i32\n" +
                      store("%c1", "i32", "%out", "%index");
-  EXPECT_THAT(run(fill), Succeeds());
+  EXPECT_THAT(run(fill), succeeds());
   EXPECT_THAT(run(fill, /*blocks=*/2),
               faultsWith("block 1, thread 0: out-of-bounds global write of 4 "
                          "bytes at offset -4"));
@@ -52,7 +52,7 @@ TEST(Faults, WriteToAnInput) {
 TEST(Faults, SharedOutOfBounds) {
   std::string fill = "%x = arith.constant 1 : i64\n" + offset("%block") +
                      store("%x", "i64", "%shared", "%index");
-  EXPECT_THAT(run(fill), Succeeds());
+  EXPECT_THAT(run(fill), succeeds());
   EXPECT_THAT(run(fill, /*blocks=*/2),
               faultsWith("thread 63: out-of-bounds shared write of 8 bytes at "
                          "offset 512"));
@@ -66,10 +66,10 @@ TEST(Faults, Misaligned) {
                   alignment, space) +
            store("%x", "vector<4xi32>", "%out", "%c0");
   };
-  EXPECT_THAT(run(read("%in", 1, 8)), Succeeds());
+  EXPECT_THAT(run(read("%in", 1, 8)), succeeds());
   EXPECT_THAT(run(read("%in", 1, 16)),
               faultsWith("misaligned global read of 16 bytes at offset 8"));
-  EXPECT_THAT(run(read("%shared", 3, 8)), Succeeds());
+  EXPECT_THAT(run(read("%shared", 3, 8)), succeeds());
   EXPECT_THAT(run(read("%shared", 3, 16)),
               faultsWith("misaligned shared read of 16 bytes at offset 8"));
 }
@@ -85,7 +85,7 @@ static std::string exchange(int distance, const std::string &afterWriting,
 }
 
 TEST(Faults, MissingBarrier) {
-  EXPECT_THAT(run(exchange(32, kBarrier, kBarrier), /*blocks=*/2), Succeeds());
+  EXPECT_THAT(run(exchange(32, kBarrier, kBarrier), /*blocks=*/2), succeeds());
   EXPECT_THAT(run(exchange(32, "", kBarrier)),
               faultsWith("thread 32: race on a shared write of 4 bytes at "
                          "offset 128 of a buffer of 512 bytes: thread 0 read "
@@ -94,14 +94,14 @@ TEST(Faults, MissingBarrier) {
 }
 
 TEST(Faults, WarpBarrierOrdersOneWarp) {
-  EXPECT_THAT(run(exchange(1, kWarpBarrier, kBarrier)), Succeeds());
+  EXPECT_THAT(run(exchange(1, kWarpBarrier, kBarrier)), succeeds());
   EXPECT_THAT(run(exchange(1, "", kBarrier)), faultsWith("race"));
   EXPECT_THAT(run(exchange(32, kWarpBarrier, kBarrier)), faultsWith("race"));
 }
 
 TEST(Faults, TwoWriters) {
   std::string write = store("%thread", "i32", "%shared", "%c0");
-  EXPECT_THAT(run(onlyIf("ult, %thread, %c1", write)), Succeeds());
+  EXPECT_THAT(run(onlyIf("ult, %thread, %c1", write)), succeeds());
   EXPECT_THAT(run(onlyIf("ult, %thread, %c2", write)),
               faultsWith("thread 0 wrote there"));
 }
@@ -112,7 +112,7 @@ TEST(Faults, WriterWasOneOfManyReaders) {
            store("%x", "i32", "%out", "%thread") + between +
            onlyIf("eq, %thread, %c63", store("%c1", "i32", "%shared", "%c0"));
   };
-  EXPECT_THAT(run(body(kBarrier)), Succeeds());
+  EXPECT_THAT(run(body(kBarrier)), succeeds());
   EXPECT_THAT(run(body("")), faultsWith("read there"));
   EXPECT_THAT(run(body(kWarpBarrier)), faultsWith("read there"));
 }
@@ -136,8 +136,8 @@ static std::string copyThenRead(const std::string &between, int distance) {
 
 TEST(Faults, MissingWaitForCopy) {
   std::string wait = "nvvm.cp.async.wait.group 1\n";
-  EXPECT_THAT(run(copyThenRead(wait, 0)), Succeeds());
-  EXPECT_THAT(run(copyThenRead(wait + kBarrier, 1)), Succeeds());
+  EXPECT_THAT(run(copyThenRead(wait, 0)), succeeds());
+  EXPECT_THAT(run(copyThenRead(wait + kBarrier, 1)), succeeds());
   EXPECT_THAT(run(copyThenRead(kBarrier, 0)), faultsWith("still in flight"));
   EXPECT_THAT(run(copyThenRead("nvvm.cp.async.wait.group 2", 0)),
               faultsWith("an async copy by thread 0 is still in flight"));
@@ -145,7 +145,7 @@ TEST(Faults, MissingWaitForCopy) {
 }
 
 TEST(Faults, ExitBeforeBarrier) {
-  EXPECT_THAT(run(onlyIf("ult, %thread, %c64", kBarrier)), Succeeds());
+  EXPECT_THAT(run(onlyIf("ult, %thread, %c64", kBarrier)), succeeds());
   EXPECT_THAT(run(onlyIf("ult, %thread, %c40", kBarrier)),
               faultsWith("thread 0: deadlock: waits at bar.sync for thread 40, "
                          "which has exited"));
@@ -164,7 +164,7 @@ TEST(Faults, DivergentShuffle) {
     %x = nvvm.shfl.sync bfly %all, %thread, %c1, %c31 : i32 -> i32
   )" + store("%x", "i32", "%out", "%thread");
   EXPECT_THAT(run(onlyIf("ult, %thread, %c32", shuffle) + kBarrier),
-              Succeeds());
+              succeeds());
   EXPECT_THAT(run(onlyIf("ult, %thread, %c16", shuffle) + kBarrier),
               faultsWith("deadlock: waits at shfl.sync for thread 16, which "
                          "waits elsewhere, at bar.sync"));
@@ -173,5 +173,5 @@ TEST(Faults, DivergentShuffle) {
 TEST(Faults, ImpossibleLaunch) {
   std::vector<int> out(1);
   EXPECT_THAT((GpuKernel{"", 1, /*threads=*/1025}(out, out)),
-              FailsWith(ErrorCode::InvalidArgument, "1025 threads"));
+              failsWith(ErrorCode::InvalidArgument, "1025 threads"));
 }

@@ -59,6 +59,7 @@ struct GeneratedKernel : testing::Test {
       memory.push_back({bytes.data(), bytes.size(), isOutput});
     }
     std::vector<void *> arguments;
+    arguments.reserve(memory.size());
     for (runtime::MemoryRange &range : memory)
       arguments.push_back(static_cast<void *>(&range.begin));
     return code->launch(launch.kernel, arguments.data(), memory);
@@ -80,7 +81,7 @@ struct GeneratedKernel : testing::Test {
 } // namespace
 
 TEST_F(GeneratedKernel, IsSound) {
-  ASSERT_THAT(simulate(), Succeeds());
+  ASSERT_THAT(simulate(), succeeds());
   std::vector<double> expected(c.size());
   for (int i = 0; i < kRows; ++i)
     for (int k = 0; k < kDepth; ++k)

@@ -46,14 +46,14 @@ static void expectCast(const char *op, const char *from, const char *to,
   std::string cast = format("%y = arith.{0} %x : {1} to {2}\n", op, from, to);
   SCOPED_TRACE(cast);
   std::vector<Out> out(in.size());
-  ASSERT_THAT(runOnCpu(mapKernel(from, to, cast), in, out), Succeeds());
+  ASSERT_THAT(runOnCpu(mapKernel(from, to, cast), in, out), succeeds());
   EXPECT_EQ(out, expected);
 
   std::vector<Out> simulated(in.size());
   GpuKernel kernel{load("%x", from, "%in", "%thread") + cast +
                        store("%y", to, "%out", "%thread"),
                    /*blocks=*/1, /*threads=*/std::ssize(in)};
-  ASSERT_THAT(kernel(in, simulated), Succeeds());
+  ASSERT_THAT(kernel(in, simulated), succeeds());
   EXPECT_EQ(simulated, expected);
 }
 
@@ -98,13 +98,13 @@ TEST(Host, CallsLibm) {
   std::vector<double> out(2);
   ASSERT_THAT(runOnCpu(mapKernel("f64", "f64", "%y = math.erf %x : f64"),
                        iota<double>(2), out),
-              Succeeds());
+              succeeds());
   EXPECT_THAT(out, ElementsAre(0, testing::DoubleEq(std::erf(1.0))));
 }
 
 TEST(HostLoader, ReportsWhatItCannotLoad) {
   EXPECT_THAT(target::loadHostCode({Target::Cpu, "", "not an object"}).status(),
-              FailsWith(ErrorCode::InvalidArgument, "cannot load the kernels"));
+              failsWith(ErrorCode::InvalidArgument, "cannot load the kernels"));
 
   std::vector<int> out(1);
   std::string undefined = R"(module { module @kernels {
@@ -115,10 +115,10 @@ TEST(HostLoader, ReportsWhatItCannotLoad) {
     }
   } })";
   EXPECT_THAT(runOnCpu(undefined, out, out),
-              FailsWith(ErrorCode::InvalidArgument, "nowhere"));
+              failsWith(ErrorCode::InvalidArgument, "nowhere"));
   EXPECT_THAT(
       runOnCpu("module {}", out, out, "absent"),
-      FailsWith(ErrorCode::InvalidArgument, "no kernel named 'absent'"));
+      failsWith(ErrorCode::InvalidArgument, "no kernel named 'absent'"));
 }
 
 TEST(HostLoader, ServesManyThreads) {
@@ -131,7 +131,7 @@ TEST(HostLoader, ServesManyThreads) {
     thread = std::jthread([&] {
       for (int round = 0; round < 5; ++round) {
         std::vector<int> out(32);
-        EXPECT_THAT(reverse(iota<int>(1), out), Succeeds());
+        EXPECT_THAT(reverse(iota<int>(1), out), succeeds());
         EXPECT_EQ(out, iota<int>(32));
       }
     });

@@ -20,7 +20,7 @@ TEST(Simulator, ReadsSpecialRegisters) {
   )" + store("%all", "vector<4xi32>", "%out", "%index"),
                    /*blocks=*/3, /*threads=*/40};
   std::vector<std::array<int, 4>> out(120);
-  ASSERT_THAT(kernel(iota<int>(1), out), Succeeds());
+  ASSERT_THAT(kernel(iota<int>(1), out), succeeds());
   for (int index = 0; index < 120; ++index)
     EXPECT_THAT(out[index],
                 ElementsAre(index % 40, index / 40, index % 40 % 32, 3));
@@ -40,7 +40,7 @@ static void expectShuffle(const char *type, const char *mode, int operand,
                        store("%y", type, "%out", "%thread"),
                    /*blocks=*/1, /*threads=*/64};
   std::vector<T> out(64);
-  ASSERT_THAT(kernel(iota<T>(64), out), Succeeds());
+  ASSERT_THAT(kernel(iota<T>(64), out), succeeds());
   for (int thread = 0; thread < 64; ++thread)
     EXPECT_EQ(out[thread], thread / 32 * 32 + source(thread % 32));
 }
@@ -87,7 +87,7 @@ static void expectCopy(const char *cache, int bytes,
   int copied = sourceBytes.value_or(bytes);
   auto in = iota<uint8_t>(copied ? 31 * bytes + copied : 0);
   std::vector<uint8_t> out(32 * bytes, 1);
-  ASSERT_THAT(kernel(in, out), Succeeds());
+  ASSERT_THAT(kernel(in, out), succeeds());
   for (int index = 0; index < 32 * bytes; ++index)
     ASSERT_EQ(out[index], index % bytes < copied ? in[index] : 0) << index;
 }
@@ -107,7 +107,7 @@ TEST(Simulator, PoisonsSharedMemoryForEachBlock) {
                        store("%c0", "i32", "%shared", "%c0"),
                    /*blocks=*/2, /*threads=*/1};
   std::vector<float> out(2);
-  ASSERT_THAT(kernel(iota<int>(1), out), Succeeds());
+  ASSERT_THAT(kernel(iota<int>(1), out), succeeds());
   EXPECT_THAT(out, Each(testing::IsNan()));
 }
 
@@ -116,7 +116,7 @@ TEST(Simulator, CallsLibmForLibdevice) {
                    "%y = math.exp %x : f32\n" +
                    store("%y", "f32", "%out", "%thread")};
   std::vector<float> out(32);
-  ASSERT_THAT(kernel(iota<float>(32), out), Succeeds());
+  ASSERT_THAT(kernel(iota<float>(32), out), succeeds());
   for (int thread = 0; thread < 32; ++thread)
     EXPECT_FLOAT_EQ(out[thread], std::exp(thread));
 }
@@ -126,10 +126,10 @@ TEST(Simulator, NamesWhatItDoesNotModel) {
   GpuKernel clock{"%x = nvvm.read.ptx.sreg.clock : i32\n" +
                   store("%x", "i32", "%out", "%thread")};
   EXPECT_THAT(clock(iota<int>(1), out),
-              FailsWith(ErrorCode::InvalidArgument,
+              failsWith(ErrorCode::InvalidArgument,
                         "does not model llvm.nvvm.read.ptx.sreg.clock"));
   GpuKernel atomic{"%x = llvm.atomicrmw add %out, %c1 monotonic "
                    ": !llvm.ptr<1>, i32"};
-  EXPECT_THAT(atomic(iota<int>(1), out), FailsWith(ErrorCode::InvalidArgument,
+  EXPECT_THAT(atomic(iota<int>(1), out), failsWith(ErrorCode::InvalidArgument,
                                                    "does not model atomicrmw"));
 }

@@ -59,18 +59,18 @@ std::vector<T> iota(size_t size) {
   return values;
 }
 
-MATCHER(Succeeds, "") {
+MATCHER(succeeds, "") {
   *result_listener << arg.message();
   return arg.ok();
 }
 
-MATCHER_P2(FailsWith, code, text, "") {
+MATCHER_P2(failsWith, code, text, "") {
   *result_listener << arg.message();
   return arg.code() == code && arg.message().find(text) != std::string::npos;
 }
 
 inline auto faultsWith(const char *text) {
-  return FailsWith(ErrorCode::DeviceFault, text);
+  return failsWith(ErrorCode::DeviceFault, text);
 }
 
 } // namespace tensorc::test

@@ -68,7 +68,7 @@ TEST_P(MatrixMove, Loads) {
       (tiles == 1 ? store("%r", "i32", "%out", "%thread")
                   : storeFields(tiles, "i32"))};
   std::vector<uint16_t> out(64 * tiles);
-  ASSERT_THAT(kernel(iota<uint16_t>(256), out), Succeeds());
+  ASSERT_THAT(kernel(iota<uint16_t>(256), out), succeeds());
   for (int index = 0; index < 64 * tiles; ++index)
     ASSERT_EQ(out[index], place(index)) << index;
 }
@@ -88,7 +88,7 @@ TEST_P(MatrixMove, Stores) {
                    load("%y", "vector<8xi16>", "%shared", "%thread") +
                    store("%y", "vector<8xi16>", "%out", "%thread")};
   std::vector<uint16_t> out(256);
-  ASSERT_THAT(kernel(iota<uint16_t>(64 * tiles), out), Succeeds());
+  ASSERT_THAT(kernel(iota<uint16_t>(64 * tiles), out), succeeds());
   std::vector<uint16_t> expected(256, 0xffff);
   for (int index = 0; index < 64 * tiles; ++index)
     expected[place(index)] = index;
@@ -182,7 +182,7 @@ struct Multiply {
       expected.push_back(sum);
     }
     std::vector<Sum> out(expected.size());
-    ASSERT_THAT(kernel()(in, out), Succeeds());
+    ASSERT_THAT(kernel()(in, out), succeeds());
     EXPECT_EQ(out, expected);
   }
 };

@@ -80,7 +80,7 @@ static CUresult call(const char *name, Capture capture, Work work) {
 
 template <typename To, typename From>
 static CUresult give(To *result, From value) {
-  *result = value;
+  *result = std::move(value);
   return CUDA_SUCCESS;
 }
 
