@@ -26,7 +26,8 @@ endforeach()
 
 if(SKBUILD)
   install(TARGETS TensorcPython LIBRARY DESTINATION tensorc COMPONENT python)
-  file(GLOB licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE)
+  cmake_path(SET packages NORMALIZE ${nanobind_ROOT}/../..)
+  file(GLOB licence ${packages}nanobind-*.dist-info/licenses/LICENSE)
   install(FILES ${licence} RENAME LICENSE.nanobind
           DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT python)
   # robin-map, which nanobind uses, comes with no licence file but its headers.

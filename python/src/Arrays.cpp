@@ -22,17 +22,45 @@ static const DLTensor &tensorIn(nb::handle object) {
   return versioned->tensor;
 }
 
-TensorView Arrays::view(nb::handle array) {
-  if (std::optional<TensorView> plain = viewPlainTensor(array))
-    return *std::move(plain);
+/// CuPy 14 divides strides by the element's width as if they had no sign, so
+/// that -12 bytes become 2^62 - 3 floats. Going back to bytes restores the
+/// sign.
+static TensorView withSignedStrides(TensorView view) {
+  auto width = static_cast<int64_t>(byteWidth(view.dtype));
+  for (int64_t &stride : view.strides)
+    stride =
+        static_cast<int64_t>(static_cast<uint64_t>(stride) * width) / width;
+  return view;
+}
 
+static TensorView viewCapsule(nb::handle capsule) {
+  return withSignedStrides(unwrap(fromDLPack(tensorIn(capsule))));
+}
+
+TensorView Arrays::viewExport(nb::handle array) {
   nb::object exported = library.attr("export")(array);
-  held.push_back(exported);
+  exports.push_back(exported);
   if (!nb::isinstance<nb::tuple>(exported))
-    return unwrap(fromDLPack(tensorIn(exported)));
-  TensorView bits = unwrap(fromDLPack(tensorIn(exported[0])));
+    return viewCapsule(exported);
+  TensorView bits = viewCapsule(exported[0]);
   bits.dtype = parseDType(nb::cast<const char *>(exported[1])).value();
   return bits;
+}
+
+TensorView Arrays::view(nb::handle array) {
+  std::optional<TensorView> view = viewTensor(array);
+  return view && isPlainTensor(array, view->dtype) ? *std::move(view)
+                                                   : viewExport(array);
+}
+
+TensorView Arrays::viewNew(nb::handle array) {
+  std::optional<TensorView> view = viewTensor(array);
+  return view ? *std::move(view) : viewExport(array);
+}
+
+nb::object Arrays::release() {
+  exports.clear();
+  return std::move(scratch);
 }
 
 void *Arrays::stream(nb::handle array, int gpu) const {
@@ -46,9 +74,8 @@ void *Arrays::allocateScratch(void *self, size_t bytes, int gpu, void *) {
   auto &arrays = *static_cast<Arrays *>(self);
   nb::gil_scoped_acquire gil;
   try {
-    nb::object scratch = arrays.library.attr("scratch")(bytes, gpu);
-    arrays.held.push_back(scratch);
-    return arrays.view(scratch).data;
+    arrays.scratch = arrays.library.attr("scratch")(bytes, gpu);
+    return arrays.viewNew(arrays.scratch).data;
   } catch (...) {
     arrays.scratchError = std::current_exception();
     return nullptr;
@@ -60,7 +87,7 @@ void Arrays::run(const Plan &plan, std::span<const TensorView> inputs,
   RunOptions options;
   if (outputView.device.kind == Device::Cuda) {
     options.stream = stream(output, outputView.device.ordinal);
-    // The scratch array is freed with the other owners.
+    // The scratch array lives as long as this object.
     options.allocator = {allocateScratch,
                          [](void *, void *, size_t, int, void *) {}, this};
   }

@@ -15,20 +15,24 @@ public:
   explicit Arrays(nb::handle library) : library(library) {}
 
   TensorView view(nb::handle array);
+  /// For an array that the library has just made.
+  TensorView viewNew(nb::handle array);
 
   /// On a GPU, the library provides the stream and the scratch memory.
   void run(const Plan &plan, std::span<const TensorView> inputs,
            nb::handle output, const TensorView &outputView);
 
-  /// What the memory of the views depends on, besides the arrays.
-  const std::vector<nb::object> &owners() const { return held; }
+  /// Ends all views, and gives the run's scratch array if it had one.
+  nb::object release();
 
 private:
+  TensorView viewExport(nb::handle array);
   void *stream(nb::handle array, int gpu) const;
   static void *allocateScratch(void *self, size_t bytes, int gpu, void *stream);
 
   nb::handle library;
-  std::vector<nb::object> held;
+  std::vector<nb::object> exports;
+  nb::object scratch;
   /// Waits here while the runtime, which takes no exceptions, unwinds.
   std::exception_ptr scratchError;
 };

@@ -24,9 +24,8 @@ void CallKey::addText(std::string_view string) {
   text.append(string);
 }
 
-void CallKey::addIdentity(nb::handle object) {
+void CallKey::addAddress(nb::handle object) {
   add('o', reinterpret_cast<uintptr_t>(object.ptr()));
-  objects.push_back(nb::borrow(object));
 }
 
 void CallKey::addValue(nb::handle value, int depth) {
@@ -57,7 +56,8 @@ void CallKey::addValue(nb::handle value, int depth) {
   if (int64_t number = 0; PyIndex_Check(object) && nb::try_cast(value, number))
     return add('i', number);
   nb::hash(value);
-  addIdentity(value);
+  addAddress(value);
+  objects.push_back(nb::borrow(value));
 }
 
 void CallKey::addLayout(const TensorView &view) {

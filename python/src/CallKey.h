@@ -16,7 +16,8 @@ public:
   /// Numbers, strings, tuples and lists count by value. Anything else, a dtype
   /// for one, must be hashable, and counts by identity.
   void addValue(nb::handle value, int depth = 0);
-  void addIdentity(nb::handle object);
+  /// The caller sees to it that the address is never reused.
+  void addAddress(nb::handle object);
   void addLayout(const TensorView &view);
   void addText(std::string_view string);
 

@@ -32,10 +32,21 @@ nb::handle Operation::commonLibrary(const nb::tuple &operands,
 
 nb::object Operation::run(nb::handle spec, const nb::tuple &operands,
                           nb::handle out) {
-  if (nb::handle library = commonLibrary(operands, out))
-    return runIn(library, spec, operands, out);
-  nb::object unified = unify(operands, out);
-  return runIn(unified[0], spec, nb::cast<nb::tuple>(unified[1]), out);
+  nb::handle library = commonLibrary(operands, out);
+  nb::object unified;
+  if (!library) {
+    unified = unify(operands, out);
+    library = unified[0];
+  }
+  try {
+    return runIn(library, spec,
+                 unified ? nb::cast<nb::tuple>(unified[1]) : operands, out);
+  } catch (nb::python_error &error) {
+    if (library.attr("is_out_of_memory")(error.value()).is(Py_True))
+      nb::raise_from(error, PyExc_MemoryError, "%s",
+                     nb::str(error.value()).c_str());
+    throw;
+  }
 }
 
 static bool areOnOneDevice(std::span<const TensorView> views) {
@@ -62,7 +73,7 @@ nb::object Operation::runIn(nb::handle library, nb::handle spec,
   auto entry = entryFor(library, spec, views, !out.is_none());
   if (out.is_none()) {
     output = entry->allocate();
-    views.push_back(arrays.view(output));
+    views.push_back(arrays.viewNew(output));
   }
   arrays.run(entry->plan, std::span(views).first(operands.size()), output,
              views.back());
@@ -71,8 +82,12 @@ nb::object Operation::runIn(nb::handle library, nb::handle spec,
     library.attr("written")(out, output);
     return nb::borrow(out);
   }
-  return entry->finish.is_none() ? output
-                                 : entry->finish(output, arrays.owners());
+  if (entry->finish.is_none())
+    return output;
+  nb::list others(operands);
+  if (nb::object scratch = arrays.release())
+    others.append(scratch);
+  return entry->finish(output, others);
 }
 
 std::shared_ptr<const Operation::Entry>
@@ -83,7 +98,7 @@ Operation::entryFor(nb::handle library, nb::handle spec,
     gpu = views[0].device.ordinal;
 
   CallKey key;
-  key.addIdentity(library);
+  key.addAddress(library); // Libraries are never destroyed.
   key.addValue(spec);
   key.addValue(hasOut ? Py_True : Py_False);
   for (const TensorView &view : views)

@@ -53,25 +53,28 @@ void python::useTorchExchange(nb::handle module) {
            .isNeg = keep(tensor, "is_neg")};
 }
 
-static bool isTrue(const nb::object &value) { return value.is(Py_True); }
-
-std::optional<TensorView> python::viewPlainTensor(nb::handle array) {
-  if (!torch.owns(array) || isTrue(torch.isNeg(array)))
+std::optional<TensorView> python::viewTensor(nb::handle array) {
+  if (!torch.owns(array))
     return std::nullopt;
-  if (isTrue(nb::getattr(array, torch.requiresGradName)) &&
-      isTrue(torch.isGradEnabled()))
-    return std::nullopt;
-
   DLTensor tensor{};
   if (torch.api->describe(array.ptr(), &tensor) != 0) {
     PyErr_Clear();
     return std::nullopt;
   }
   Result<TensorView> view = fromDLPack(tensor);
-  if (!view.ok() ||
-      (tensor.dtype.code == kDLComplex && isTrue(torch.isConj(array))))
-    return std::nullopt;
-  return *std::move(view);
+  return view.ok() ? std::optional(*std::move(view)) : std::nullopt;
+}
+
+static bool isTrue(const nb::object &value) { return value.is(Py_True); }
+
+bool python::isPlainTensor(nb::handle tensor, DType dtype) {
+  if (isTrue(nb::getattr(tensor, torch.requiresGradName)) &&
+      isTrue(torch.isGradEnabled()))
+    return false;
+  if ((dtype == DType::C64 || dtype == DType::C128) &&
+      isTrue(torch.isConj(tensor)))
+    return false;
+  return !isTrue(torch.isNeg(tensor));
 }
 
 std::optional<void *> python::currentTorchStream(nb::handle array, int gpu) {

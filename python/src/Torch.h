@@ -11,9 +11,12 @@ namespace tensorc::python {
 /// Adopts DLPack's C exchange API, if the module `torch` offers it.
 void useTorchExchange(nb::handle torch);
 
-/// Nothing unless `array` is a tensor whose memory holds just its values, and
-/// whose use needs no gradient. The Python package deals with all others.
-std::optional<TensorView> viewPlainTensor(nb::handle array);
+/// The memory of a tensor, if the API is there and can describe it.
+std::optional<TensorView> viewTensor(nb::handle array);
+
+/// Whether a tensor's memory holds just its values, and its use needs no
+/// gradient. The Python package deals with all others.
+bool isPlainTensor(nb::handle tensor, DType dtype);
 
 /// PyTorch's current stream, if `array` is a tensor and the API is there.
 std::optional<void *> currentTorchStream(nb::handle array, int gpu);

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_void_p
 
 _STREAM_NON_BLOCKING = 1
-_EVENT_BLOCKING_SYNC = 1
 _EVENT_DISABLE_TIMING = 2
 
 
@@ -46,22 +45,13 @@ def create_stream(gpu: int) -> int:
     return stream.value or 0
 
 
-class Event:
-    """The end of the work that is on a stream now. Call `finish` once."""
-
-    def __init__(self, gpu: int, stream: int) -> None:
-        self._gpu, self._handle = gpu, c_void_p()
-        flags = _EVENT_BLOCKING_SYNC | _EVENT_DISABLE_TIMING
-        with current_gpu(gpu):
-            _call("cuEventCreate", byref(self._handle), flags)
-            _call("cuEventRecord", self._handle, c_void_p(stream))
-
-    def precede(self, stream: int) -> None:
-        with current_gpu(self._gpu):
-            _call("cuStreamWaitEvent", c_void_p(stream), self._handle, 0)
-
-    def finish(self) -> None:
-        """Waits for the work, and frees the event."""
-        with current_gpu(self._gpu):
-            _call("cuEventSynchronize", self._handle)
-            _call("cuEventDestroy_v2", self._handle)
+def order_streams(gpu: int, first: int, then: int) -> None:
+    """Makes later work on `then` wait for the work that is on `first` now."""
+    event = c_void_p()
+    with current_gpu(gpu):
+        _call("cuEventCreate", byref(event), _EVENT_DISABLE_TIMING)
+        try:
+            _call("cuEventRecord", event, c_void_p(first))
+            _call("cuStreamWaitEvent", c_void_p(then), event, 0)
+        finally:
+            _call("cuEventDestroy_v2", event)

@@ -50,8 +50,9 @@ def test_operands_and_results_can_be_donated(a):
     for _ in range(3):
         operand = a + 0
         result = tensorc.einsum("ij,jk", operand, operand)
-        np.testing.assert_array_equal(increment(operand), A + 1)
-        np.testing.assert_array_equal(increment(result), A @ A + 1)
+        operand, result = increment(operand), increment(result)
+        np.testing.assert_array_equal(operand, A + 1)
+        np.testing.assert_array_equal(result, A @ A + 1)
 
 
 @needs_gpu
@@ -76,6 +77,8 @@ def test_the_handshake_and_lifetimes():
         checks.append((result == extent**2 * value**3).all())
         del result, clutter
     assert all(checks)
+    result = tensorc.einsum("ij,jk,kl", ones, ones, ones)
+    assert (np.asarray(result) == extent**2).all()
 
 
 @needs_gpu

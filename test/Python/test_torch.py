@@ -80,7 +80,7 @@ def test_tensors_that_cannot_be_read(a):
 
 
 def test_running_out_of_memory(a):
-    ones = a.new_ones(1).expand(1 << 23)
+    ones = a.new_ones(1).expand(1 << 20 if a.is_cuda else 1 << 23)
     with pytest.raises(MemoryError):
         tensorc.einsum("i,j", ones, ones)
     assert_close(tensorc.einsum("ij,jk", a, a), a @ a)

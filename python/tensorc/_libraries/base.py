@@ -11,7 +11,7 @@ from .._native import TensorType
 # integers of its width and the type's name.
 Export: TypeAlias = Any
 Allocate: TypeAlias = Callable[[], Any]
-Finish: TypeAlias = Callable[[Any, list[object]], Any]
+Finish: TypeAlias = Callable[[Any, list[Any]], Any]
 
 
 class Library(ABC):
@@ -37,8 +37,15 @@ class Library(ABC):
         """A function that makes row-major arrays; it is kept with the plan."""
 
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
-        """A function from the written result, and the run's capsules, to the user's."""
+        """A function that turns the written array into the user's result.
+
+        It also gets the run's other arrays. None of them is exported any longer.
+        """
         return None
+
+    def is_out_of_memory(self, error: BaseException) -> bool:
+        """Whether an error of the library's own should become a MemoryError."""
+        return False
 
     def result_type(self, type: TensorType) -> TensorType:
         return TensorType(self.narrowed.get(type.dtype, type.dtype), type.shape)

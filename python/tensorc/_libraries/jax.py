@@ -1,13 +1,13 @@
 """JAX arrays.
 
 JAX lends none of its streams, so on a GPU the kernels run on one of tensorc's.
-Exporting an array makes that stream wait for JAX's work, and importing the result
-makes JAX wait for that stream. JAX reuses memory as soon as it is released, so a
-thread holds a run's capsules until its kernels have finished.
+Exporting an array makes that stream wait for JAX's work. Afterwards, importing a
+token makes JAX wait for that stream, and an empty computation on the token takes
+over the result and reads every other array of the run. JAX thus knows when the
+result is ready, and when the rest may be reused or donated.
 """
 
 import functools
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -19,7 +19,6 @@ from .._native import TensorType
 from .base import Allocate, Export, Finish, Library
 
 _DLPACK_CUDA = 2
-_RELEASER = ThreadPoolExecutor(1, "tensorc-jax")
 _STREAMS: dict[int, int] = {}
 
 
@@ -31,41 +30,50 @@ def _device(gpu: int | None) -> Any:
     return next(device for device in devices if device.local_hardware_id == gpu)
 
 
+@functools.cache
+def _anchor(gpu: int | None) -> Any:
+    """A small array that stands for its device."""
+    with jax.ensure_compile_time_eval():
+        return jax.device_put(np.float32(0), _device(gpu))
+
+
+def _stream(gpu: int) -> int:
+    return _STREAMS.get(gpu) or _STREAMS.setdefault(gpu, _cuda.create_stream(gpu))
+
+
 @functools.lru_cache(maxsize=1024)
 def _allocator(dtype: str, shape: tuple[int, ...], gpu: int | None) -> Allocate:
     # Each run of a compiled function gets a new buffer, on its argument's device.
     element = numpy_dtype(dtype)
     zeros = jax.jit(lambda _: jax.numpy.zeros(shape, element), keep_unused=True)
-    anchor = jax.device_put(False, _device(gpu))
-
-    def allocate() -> Any:
-        try:
-            return zeros(anchor)
-        except (jax.errors.JaxRuntimeError, ValueError) as error:
-            if "RESOURCE_EXHAUSTED" in str(error):
-                raise MemoryError(str(error)) from None
-            raise
-
-    return allocate
+    return functools.partial(zeros, _anchor(gpu))
 
 
-class _Pending:
-    """The DLPack producer of a result that is ready when `event` is."""
+class _Token:
+    """The DLPack producer of an array that is ready when tensorc's kernels are."""
 
-    def __init__(self, library: "Jax", array: Any, event: _cuda.Event) -> None:
-        self._library, self._array, self._event = library, array, event
+    def __init__(self, gpu: int) -> None:
+        self._gpu = gpu
 
-    def __dlpack_device__(self) -> Any:
-        return self._array.__dlpack_device__()
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_CUDA, self._gpu
 
     def __dlpack__(self, *, stream: int | None = None, **options: object) -> Any:
-        self._event.precede(stream or 0)
-        return self._library.export(self._array)
+        ours = _stream(self._gpu)
+        _cuda.order_streams(self._gpu, ours, stream or 0)
+        return _anchor(self._gpu).__dlpack__(stream=ours)
 
 
-def _release(event: _cuda.Event, capsules: list[object]) -> None:
-    event.finish()
-    capsules.clear()
+# Without the barrier, JAX would hand the argument back and run nothing.
+_after = jax.jit(
+    lambda result, *others: jax.lax.optimization_barrier(result),
+    donate_argnums=0,
+    keep_unused=True,
+)
+
+
+def _hand_over(gpu: int, result: Any, others: list[Any]) -> Any:
+    return _after(result, jax.dlpack.from_dlpack(_Token(gpu)), *others)
 
 
 class Jax(Library):
@@ -97,20 +105,16 @@ class Jax(Library):
         return _allocator(type.dtype, tuple(type.shape), gpu)
 
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
-        return None if gpu is None else functools.partial(self._hand_over, gpu)
+        return None if gpu is None else functools.partial(_hand_over, gpu)
 
-    def _hand_over(self, gpu: int, result: Any, capsules: list[object]) -> Any:
-        event = _cuda.Event(gpu, self.stream(gpu))
-        try:
-            return jax.dlpack.from_dlpack(_Pending(self, result, event))
-        finally:
-            _RELEASER.submit(_release, event, capsules)
+    def is_out_of_memory(self, error: BaseException) -> bool:
+        return "RESOURCE_EXHAUSTED" in str(error)
 
     def writable(self, out: Any) -> Any:
         raise TypeError("out cannot be a JAX array, since those are immutable")
 
     def stream(self, gpu: int) -> int:
-        return _STREAMS.get(gpu) or _STREAMS.setdefault(gpu, _cuda.create_stream(gpu))
+        return _stream(gpu)
 
 
 _MODES = Jax(x64=False), Jax(x64=True)

@@ -42,7 +42,7 @@ class NumPy(Library):
         return functools.partial(np.empty, tuple(type.shape), numpy_dtype(type.dtype))
 
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
-        return None if type.shape else lambda result, capsules: result[()]
+        return None if type.shape else lambda result, others: result[()]
 
     def writable(self, out: Any) -> Any:
         if not out.flags.writeable:

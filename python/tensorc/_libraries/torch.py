@@ -20,16 +20,6 @@ def _dtype(name: str) -> Any:
     return getattr(torch, LONG_NAMES[name])
 
 
-def _empty(prototype: Any, shape: tuple[int, ...]) -> Any:
-    try:
-        return prototype.new_empty(shape)
-    except RuntimeError as error:
-        # On the host, PyTorch has no class for this error.
-        if isinstance(error, torch.OutOfMemoryError) or prototype.is_cpu:
-            raise MemoryError(str(error)) from None
-        raise
-
-
 class PyTorch(Library):
     name = "PyTorch"
 
@@ -66,7 +56,13 @@ class PyTorch(Library):
         # DLPack's allocator is not used: its tensors do not own their storage, so
         # they cannot be resized, and record_stream ignores them.
         prototype = torch.empty(0, dtype=_dtype(type.dtype), device=_device(gpu))
-        return functools.partial(_empty, prototype, tuple(type.shape))
+        # PyTorch parses separate extents faster than a tuple of them.
+        return functools.partial(prototype.new_empty, *(type.shape or [()]))
+
+    def is_out_of_memory(self, error: BaseException) -> bool:
+        # On the host, PyTorch has no class for this error.
+        on_host = "can't allocate memory" in str(error)
+        return on_host or isinstance(error, torch.OutOfMemoryError)
 
     def writable(self, out: Any) -> Any:
         if out.is_conj() or out.is_neg():
