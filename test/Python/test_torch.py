@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import tensorc
@@ -42,6 +45,16 @@ def test_subclasses(a):
         pass
 
     assert_close(tensorc.einsum("ij,jk", a.as_subclass(Subclass), a), a @ a)
+
+
+def test_without_the_c_exchange_api(a):
+    script = f"""if True:
+        import tensorc, torch
+        torch.Tensor.__dlpack_c_exchange_api__ = None
+        a = torch.ones(4, 4, device="{a.device}")
+        assert (tensorc.einsum("{CHAIN}", a, a, a) == 16).all()
+    """
+    assert subprocess.call([sys.executable, "-c", script]) == 0
 
 
 def test_gradients_are_refused(a):

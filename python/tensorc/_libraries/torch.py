@@ -57,7 +57,8 @@ class PyTorch(Library):
         # they cannot be resized, and record_stream ignores them.
         prototype = torch.empty(0, dtype=_dtype(type.dtype), device=_device(gpu))
         # PyTorch parses separate extents faster than a tuple of them.
-        return functools.partial(prototype.new_empty, *(type.shape or [()]))
+        extents: list[Any] = type.shape
+        return functools.partial(prototype.new_empty, *(extents or [()]))
 
     def is_out_of_memory(self, error: BaseException) -> bool:
         # On the host, PyTorch has no class for this error.
