@@ -2,6 +2,7 @@
 
 #include "lib/Codegen/NestKernel.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Codegen/RowProgram.h"
 #include "lib/Schedule/Digits.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 
@@ -53,18 +54,23 @@ static Values sumTerms(const NestKernel &kernel, const Strip &point) {
     SmallVector<Values> factors;
     for (const Operand &factor : problem.factors)
       factors.push_back(kernel.load(factor, index));
-    return {kernel.combine(sum[0], kernel.terms(factors)[0])};
+    return kernel.combine(sum, kernel.terms(factors)[0]);
   };
-  return forEachIndex(kernel, problem.reduced(), point, kernel.identity(),
+  return forEachIndex(kernel, problem.reduced(), point, kernel.identities(),
                       addTerm);
 }
 
 static void emitLoops(const NestKernel &kernel) {
   const Problem &problem = kernel.problem;
   auto computePoint = [&](const Strip &point, const Values &) -> Values {
+    if (problem.rowwise) {
+      emitRowSerially(kernel, point);
+      return {};
+    }
     SmallVector<Values> inputs;
     if (!problem.isPointwise())
-      inputs.push_back(sumTerms(kernel, point));
+      for (Value sum : sumTerms(kernel, point))
+        inputs.push_back({sum});
     for (const Operand &extra : problem.extras)
       inputs.push_back(kernel.load(extra, point));
     kernel.finishAndStore(point, inputs);

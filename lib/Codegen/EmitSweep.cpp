@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Codegen/Emitters.h"
-#include "lib/Codegen/Kit/ThreadBlock.h"
+#include "lib/Codegen/RowProgram.h"
 
 using namespace mlir;
 using namespace tensorc;
@@ -26,16 +26,16 @@ public:
                const SweepLayout &layout)
       : kernel(kernel), b(kernel.builder), schedule(schedule), layout(layout),
         block(b, schedule.threads, kernel.offsetType()),
-        member((block.thread / layout.memberStride % schedule.team)
-                   .widenedTo(block.offsetType)),
+        team(block, schedule.team, layout.memberStride), member(team.member()),
         itemWidth(schedule.kind == Kind::Row ? 1 : schedule.width) {}
 
   void emit();
 
 private:
   void findItems();
-  Values sumTerms();
-  Values addTerms(Values sums, Index first, int64_t rounds, bool mayOverrun);
+  SmallVector<Tuple> sumTerms();
+  SmallVector<Tuple> addTerms(SmallVector<Tuple> sums, Index first,
+                              int64_t rounds, bool mayOverrun);
   Strip outputStrip(const Clamped &item) const;
 
   const NestKernel &kernel;
@@ -43,7 +43,7 @@ private:
   const SweepSchedule &schedule;
   const SweepLayout &layout;
   ThreadBlock block;
-  /// This thread's number within its team.
+  Team team;
   Index member;
   /// The outputs in one item.
   int64_t itemWidth;
@@ -60,16 +60,16 @@ static Clamped clamp(Index index, int64_t end, bool mayOverrun) {
 void SweepEmitter::findItems() {
   int64_t teams = schedule.threads / schedule.team;
   int64_t count = volume(layout.items), perBlock = teams * schedule.repeat;
-  Index team = schedule.kind == Kind::Row ? block.thread / schedule.team
-                                          : block.thread % teams;
-  Index first = block.number * perBlock + team.widenedTo(block.offsetType);
+  Index ownTeam = schedule.kind == Kind::Row ? block.thread / schedule.team
+                                             : block.thread % teams;
+  Index first = block.number * perBlock + ownTeam.widenedTo(block.offsetType);
   for (int64_t i = 0; i < schedule.repeat; ++i)
     items.push_back(clamp(first + i * teams, count, count % perBlock != 0));
 }
 
 /// Adds `rounds` strips of terms to each item's sums.
-Values SweepEmitter::addTerms(Values sums, Index first, int64_t rounds,
-                              bool mayOverrun) {
+SmallVector<Tuple> SweepEmitter::addTerms(SmallVector<Tuple> sums, Index first,
+                                          int64_t rounds, bool mayOverrun) {
   struct Loaded {
     size_t item;
     Value isReal;
@@ -94,26 +94,27 @@ Values SweepEmitter::addTerms(Values sums, Index first, int64_t rounds,
 
   for (const Loaded &strip : strips) {
     for (auto [position, term] : llvm::enumerate(kernel.terms(strip.factors))) {
-      Value &sum = sums[strip.item * itemWidth + position % itemWidth];
+      Tuple &sum = sums[strip.item * itemWidth + position % itemWidth];
       sum = b.select(strip.isReal, kernel.combine(sum, term), sum);
     }
   }
   return sums;
 }
 
-/// Every item's sums, which are complete in the first member of each team.
-Values SweepEmitter::sumTerms() {
+/// The sums for each output of each item.
+SmallVector<Tuple> SweepEmitter::sumTerms() {
   int64_t count = volume(layout.terms), step = schedule.team * schedule.unroll;
   int64_t whole = count - count % step;
   Index zero(b, block.offsetType, 0);
-  Values sums(items.size() * itemWidth, kernel.identity());
-  sums = b.loop(zero, whole, step, sums, [&](Index first, Values carried) {
-    return addTerms(std::move(carried), first, schedule.unroll, false);
-  });
+  SmallVector<Tuple> sums(items.size() * itemWidth, kernel.identities());
+  sums = b.loopOverTuples(
+      zero, whole, step, sums, [&](Index first, SmallVector<Tuple> carried) {
+        return addTerms(std::move(carried), first, schedule.unroll, false);
+      });
   sums = addTerms(sums, zero + whole, ceilDiv(count - whole, schedule.team),
                   count % schedule.team != 0);
-  return block.reduce(sums, schedule.team, layout.memberStride,
-                      [&](Value x, Value y) { return kernel.combine(x, y); });
+  return team.reduce(
+      sums, [&](ValueRange x, ValueRange y) { return kernel.combine(x, y); });
 }
 
 Strip SweepEmitter::outputStrip(const Clamped &item) const {
@@ -125,11 +126,22 @@ Strip SweepEmitter::outputStrip(const Clamped &item) const {
 
 void SweepEmitter::emit() {
   findItems();
+  if (kernel.problem.rowwise) {
+    for (const Clamped &item : items)
+      emitRow(kernel,
+              {outputStrip(item), item.isReal, layout.terms, layout.vectorMode,
+               schedule.width / itemWidth, schedule.unroll, &team});
+    return;
+  }
+
   SmallVector<SmallVector<Values>> inputs(items.size());
   if (!kernel.problem.isPointwise()) {
-    Values sums = sumTerms();
-    for (auto [position, each] : llvm::enumerate(inputs))
-      each.emplace_back(ArrayRef(sums).slice(position * itemWidth, itemWidth));
+    for (auto [output, sums] : llvm::enumerate(sumTerms())) {
+      SmallVector<Values> &strips = inputs[output / itemWidth];
+      strips.resize(sums.size());
+      for (auto [strip, sum] : llvm::zip_equal(strips, sums))
+        strip.push_back(sum);
+    }
   }
 
   b.ifThen(member < 1, [&] {

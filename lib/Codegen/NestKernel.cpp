@@ -23,13 +23,15 @@ SmallVector<plan::NestOp> codegen::collectNests(Operation *root) {
 static SetVector<Value> capturedValues(plan::NestOp nest) {
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(nest->getRegions(), captured);
-  if (Value identity = nest.getIdentity())
-    captured.insert(identity);
+  captured.insert_range(nest.getIdentities());
   return captured;
 }
 
 SetVector<Value> codegen::kernelArguments(plan::NestOp nest) {
-  SetVector<Value> arguments(llvm::from_range, nest.getBuffers());
+  SetVector<Value> arguments;
+  for (Value buffer : nest.getBuffers())
+    if (!buffer.getDefiningOp<plan::IotaOp>())
+      arguments.insert(buffer);
   for (Value value : capturedValues(nest))
     if (isa<BlockArgument>(value))
       arguments.insert(value);
@@ -100,7 +102,7 @@ NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
   known.map(kernelArguments(nest), parameters);
   for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
     plan::AccessAttr access = nest.getAccess(position);
-    pointers.push_back(Pointer(builder, known.lookup(buffer),
+    pointers.push_back(Pointer(builder, known.lookupOrNull(buffer),
                                access.getElement(), access.getAlignment()) +
                        access.getOffset());
   }
@@ -128,9 +130,13 @@ Type NestKernel::offsetType(ArrayRef<int64_t> tile) const {
       std::max({points[0], points[1], reach}) < kLimit ? 32 : 64);
 }
 
-Pointer NestKernel::pointerTo(const Operand &operand) const {
+size_t NestKernel::positionOf(const Operand &operand) const {
   SmallVector<const Operand *> operands = problem.operands();
-  return pointers[llvm::find(operands, &operand) - operands.begin()];
+  return llvm::find(operands, &operand) - operands.begin();
+}
+
+Pointer NestKernel::pointerTo(const Operand &operand) const {
+  return pointers[positionOf(operand)];
 }
 
 int64_t NestKernel::accessWidth(const Operand &operand,
@@ -140,11 +146,19 @@ int64_t NestKernel::accessWidth(const Operand &operand,
 }
 
 Values NestKernel::load(const Operand &operand, const Strip &strip) const {
-  Pointer first = pointerTo(operand) + strip.offset(operand.strides);
+  Index offset = strip.offset(operand.strides);
   int64_t stride = strip.mode ? operand.strides[*strip.mode] : 0;
+  Values values;
+  if (operand.isIota) {
+    Index first = offset.widenedTo(builder.getI64Type()) +
+                  nest.getAccess(positionOf(operand)).getOffset();
+    for (int64_t i = 0; i < strip.width; ++i)
+      values.push_back((first + i * stride).value());
+    return values;
+  }
+  Pointer first = pointerTo(operand) + offset;
   if (stride == 0)
     return Values(strip.width, first.load(1)[0]);
-  Values values;
   int64_t width = accessWidth(operand, strip);
   for (int64_t i = 0; i < strip.width; i += width)
     values.append((first + i * stride).load(width));
@@ -160,7 +174,6 @@ void NestKernel::store(const Operand &operand, const Strip &strip,
     (first + i * stride).store(values.slice(i, width));
 }
 
-/// Clones the ops that `value` needs, short of those whose results are known.
 Value NestKernel::evaluate(Value value, IRMapping &known) const {
   if (Value mapped = known.lookupOrNull(value))
     return mapped;
@@ -174,21 +187,24 @@ Value NestKernel::evaluate(Value value, IRMapping &known) const {
   return known.lookup(value);
 }
 
-Values NestKernel::evaluate(Region &region, ValueRange arguments) const {
-  IRMapping known = captures;
-  known.map(region.getArguments(), arguments);
+Values NestKernel::evaluate(Region &region, ValueRange first, ValueRange second,
+                            IRMapping known) const {
+  known.map(region.getArguments().take_front(first.size()), first);
+  known.map(region.getArguments().take_back(second.size()), second);
   for (Operation &op : region.front().without_terminator())
     builder.clone(op, known);
   return llvm::map_to_vector(region.front().getTerminator()->getOperands(),
                              [&](Value value) { return known.lookup(value); });
 }
 
-Value NestKernel::identity() const {
-  return captures.lookup(nest.getIdentity());
+Values NestKernel::identities() const {
+  return llvm::map_to_vector(nest.getIdentities(), [&](Value value) {
+    return captures.lookup(value);
+  });
 }
 
-Value NestKernel::combine(Value sum, Value term) const {
-  return evaluate(nest.getCombine(), {sum, term})[0];
+Values NestKernel::combine(ValueRange sums, ValueRange terms) const {
+  return evaluate(nest.getCombine(), sums, terms, captures);
 }
 
 static Values elementsAt(ArrayRef<Values> strips, size_t position) {
@@ -196,15 +212,16 @@ static Values elementsAt(ArrayRef<Values> strips, size_t position) {
       strips, [&](const Values &strip) { return strip[position]; });
 }
 
-Values NestKernel::terms(ArrayRef<Values> factors) const {
-  Values results;
+SmallVector<Values> NestKernel::terms(ArrayRef<Values> factors) const {
+  SmallVector<Values> results;
   for (size_t i = 0; i < factors.front().size(); ++i)
-    results.push_back(evaluate(nest.getTerm(), elementsAt(factors, i))[0]);
+    results.push_back(
+        evaluate(nest.getTerm(), elementsAt(factors, i), {}, captures));
   return results;
 }
 
 Values NestKernel::finish(ValueRange inputs) const {
-  return evaluate(nest.getFinish(), inputs);
+  return evaluate(nest.getFinish(), inputs, {}, captures);
 }
 
 void NestKernel::finishAndStore(const Strip &strip,

@@ -66,11 +66,17 @@ public:
   void store(const schedule::Operand &operand, const Strip &strip,
              llvm::ArrayRef<mlir::Value> values) const;
 
-  mlir::Value identity() const;
-  mlir::Value combine(mlir::Value sum, mlir::Value term) const;
-  /// The terms of a strip, given each factor's elements.
-  Values terms(llvm::ArrayRef<Values> factors) const;
-  /// The outputs at one index, given its sum if there is one and its extras.
+  /// A reduction may carry several values, such as a maximum and its index.
+  Values identities() const;
+  Values combine(mlir::ValueRange sums, mlir::ValueRange terms) const;
+  /// The terms at each element of a strip, given each factor's elements.
+  llvm::SmallVector<Values> terms(llvm::ArrayRef<Values> factors) const;
+  /// For a reduction of one value.
+  mlir::Value identity() const { return identities()[0]; }
+  mlir::Value combine(mlir::Value sum, mlir::Value term) const {
+    return combine(mlir::ValueRange(sum), mlir::ValueRange(term))[0];
+  }
+  /// The outputs at one index, given its sums, if any, and its extras.
   Values finish(mlir::ValueRange inputs) const;
   /// Stores a strip's outputs. `inputs` are its sums, if any, and its extras.
   void finishAndStore(const Strip &strip, llvm::ArrayRef<Values> inputs) const;
@@ -81,9 +87,17 @@ public:
   mlir::Value multiplicand(unsigned factor, mlir::Value element) const;
   mlir::Value multiply(mlir::Value first, mlir::Value second) const;
 
-private:
-  Values evaluate(mlir::Region &region, mlir::ValueRange arguments) const;
+  /// For a rowwise nest, whose `finish` is taken op by op.
+  mlir::Block &finishBody() const { return nest.getFinish().front(); }
+  const mlir::IRMapping &captured() const { return captures; }
+  /// Clones the ops that `value` needs, short of those whose results are known.
   mlir::Value evaluate(mlir::Value value, mlir::IRMapping &known) const;
+  /// What `region` yields for the arguments `first` and then `second`.
+  Values evaluate(mlir::Region &region, mlir::ValueRange first,
+                  mlir::ValueRange second, mlir::IRMapping known) const;
+
+private:
+  size_t positionOf(const schedule::Operand &operand) const;
   int64_t accessWidth(const schedule::Operand &operand,
                       const Strip &strip) const;
 

@@ -28,7 +28,8 @@ static std::vector<Candidate> propose(const Problem &problem, Kind kind,
 /// A long fastest mode in the largest operand decides between the two.
 static llvm::SmallVector<Kind> reductionKinds(const Problem &problem) {
   ModeOrder order = memoryOrder(problem.largest(), problem.all());
-  if (order.empty() || problem.extents[order[0]] < kWarpSize)
+  if (!problem.rowwise &&
+      (order.empty() || problem.extents[order[0]] < kWarpSize))
     return {Kind::Row, Kind::Column};
   return {problem.isReduced(order[0]) ? Kind::Row : Kind::Column};
 }

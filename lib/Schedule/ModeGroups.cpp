@@ -11,6 +11,9 @@ std::optional<ModeGroups> schedule::classifyModes(const Problem &problem,
       problem.product->operandType == DType::C128)
     return std::nullopt;
 
+  if (problem.factors[0].isIota || problem.factors[1].isIota)
+    return std::nullopt;
+
   ModeGroups groups;
   groups[K] = problem.reduced();
   for (unsigned mode : problem.parallel()) {

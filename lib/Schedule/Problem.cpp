@@ -28,7 +28,7 @@ llvm::SmallVector<const Operand *> Problem::operands() const {
 }
 
 double Problem::footprint(const Operand &operand) const {
-  double bytes = operand.elementBytes;
+  double bytes = operand.isIota ? 0 : operand.elementBytes;
   for (auto [extent, stride] : llvm::zip_equal(extents, operand.strides))
     if (stride != 0)
       bytes *= extent;

@@ -28,6 +28,8 @@ struct Operand {
   PerMode strides;
   /// In bytes, of the element at index zero.
   int64_t alignment = 0;
+  /// Whether it is in no memory, and each element is its own offset.
+  bool isIota = false;
 };
 
 /// Marks a reduction whose term is a product of one value from each of two
@@ -50,6 +52,10 @@ struct Problem {
   /// Zero for a pointwise problem.
   int64_t accumulatorBytes = 0;
   std::optional<Product> product;
+  /// Whether reductions and scans along the reduced modes stand in the midst of
+  /// pointwise work. There are no factors then.
+  bool rowwise = false;
+  bool hasScan = false;
 
   bool isPointwise() const { return accumulatorBytes == 0; }
   bool isReduced(unsigned mode) const { return mode >= parallelModes; }

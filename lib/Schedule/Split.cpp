@@ -42,7 +42,7 @@ static int64_t sweepParts(const Problem &problem, int64_t outputs,
 }
 
 int64_t schedule::chooseSplit(const Problem &problem, const DeviceInfo *gpu) {
-  if (problem.reduced().empty())
+  if (problem.reduced().empty() || problem.rowwise)
     return 1;
   int64_t outputs = volume(problem.extents, problem.parallel());
   int64_t length = volume(problem.extents, problem.reduced());

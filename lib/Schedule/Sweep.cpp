@@ -19,9 +19,9 @@ static ModeOrder itemOrder(const Problem &problem) {
 }
 
 static ModeOrder termOrder(const Problem &problem) {
-  if (problem.factors.empty())
-    return problem.reduced();
-  return memoryOrder(problem.largestFactor(), problem.reduced());
+  return memoryOrder(problem.factors.empty() ? problem.largest()
+                                             : problem.largestFactor(),
+                     problem.reduced());
 }
 
 static Status checkShape(const Problem &problem,
@@ -37,6 +37,8 @@ static Status checkShape(const Problem &problem,
     return invalidArgument("a block needs a whole warp and a whole team");
   if (std::max({schedule.width, schedule.repeat, schedule.unroll}) > 16)
     return invalidArgument("width, repeat and unroll are at most 16");
+  if (problem.rowwise && schedule.repeat > 1)
+    return invalidArgument("a team takes only one row of a rowwise nest");
   return {};
 }
 
@@ -62,9 +64,10 @@ Result<SweepLayout> schedule::layOut(const Problem &problem,
   layout.launch = {ceilDiv(volume(layout.items), teams * schedule.repeat),
                    schedule.threads};
   if (schedule.team > 1 && schedule.team * layout.memberStride > kWarpSize)
-    layout.launch.sharedBytes = schedule.threads * schedule.repeat *
-                                (isRow ? 1 : schedule.width) *
-                                problem.accumulatorBytes;
+    layout.launch.sharedBytes =
+        schedule.threads *
+        (problem.hasScan ? schedule.unroll : schedule.repeat) *
+        (isRow ? 1 : schedule.width) * problem.accumulatorBytes;
   TC_TRY(checkLaunch(layout.launch, device));
   return layout;
 }
@@ -118,6 +121,8 @@ static double estimate(const Problem &problem, const SweepSchedule &schedule,
   // The first two are for one warp and one item.
   double instructions = 0, lookups = 0, bytes = 0;
   for (auto [position, operand] : llvm::enumerate(problem.operands())) {
+    if (operand->isIota)
+      continue;
     WarpTraffic traffic = trafficOf(problem, *operand, schedule, layout);
     double times = position < problem.factors.size() ? rounds : 1;
     instructions += times * (3 * traffic.instructions + schedule.width);
@@ -150,7 +155,7 @@ static int64_t vectorWidth(const Problem &problem, Kind kind) {
     return 1;
   int64_t width = 1, widestElement = 1;
   for (const Operand *operand : problem.operands()) {
-    if (operand->strides[swept.front()] == 0)
+    if (operand->isIota || operand->strides[swept.front()] == 0)
       continue;
     width = std::max(width, problem.accessWidth(*operand, swept.front(), 16));
     widestElement = std::max(widestElement, operand->elementBytes);
@@ -158,11 +163,49 @@ static int64_t vectorWidth(const Problem &problem, Kind kind) {
   return std::min(width, 2 * kVectorBytes / widestElement);
 }
 
+/// Teams just large enough to hold a row in a few registers a thread, or else
+/// as large as they come. The first candidate is the one to take.
+static std::vector<Candidate> proposeRowwise(const Problem &problem, Kind kind,
+                                             const DeviceInfo &device) {
+  constexpr int64_t kThreads = 256, kMaxThreads = 512, kFewElements = 16,
+                    kMostElements = 32;
+  // Neighbouring teams of a Column read neighbouring addresses.
+  constexpr int64_t kLeastColumnTeams = 8;
+  bool isRow = kind == Kind::Row;
+  SweepSchedule schedule = {kind};
+  schedule.width = vectorWidth(problem, kind);
+  int64_t strips =
+      volume(problem.extents, problem.reduced()) / (isRow ? schedule.width : 1);
+  int64_t items = volume(problem.extents, problem.parallel()) /
+                  (isRow ? 1 : schedule.width);
+  int64_t leastTeams =
+      isRow ? 1
+            : std::min<int64_t>(llvm::PowerOf2Ceil(items), kLeastColumnTeams);
+  int64_t few = std::clamp<int64_t>(kFewElements / schedule.width, 1, 8);
+  int64_t most = std::min<int64_t>(kMostElements / schedule.width, 16);
+  int64_t wanted =
+      std::max(ceilDiv(strips, few), isRow ? std::min<int64_t>(strips, 8) : 1);
+
+  std::vector<Candidate> candidates;
+  for (schedule.team = std::min<int64_t>(llvm::PowerOf2Ceil(wanted),
+                                         kMaxThreads / leastTeams);
+       schedule.team >= 1; schedule.team /= 2) {
+    int64_t rounds = llvm::PowerOf2Ceil(ceilDiv(strips, schedule.team));
+    schedule.unroll = rounds <= most ? rounds : few;
+    schedule.threads = std::max(kThreads, schedule.team * leastTeams);
+    if (layOut(problem, schedule, device).ok())
+      candidates.push_back({schedule, double(candidates.size())});
+  }
+  return candidates;
+}
+
 std::vector<Candidate> schedule::proposeSweeps(const Problem &problem,
                                                Kind kind,
                                                const DeviceInfo &device) {
   constexpr int64_t kThreads = 256, kElementsInFlight = 32, kLoadsInFlight = 4;
 
+  if (problem.rowwise)
+    return proposeRowwise(problem, kind, device);
   SweepSchedule schedule = {kind, kThreads};
   schedule.width = vectorWidth(problem, kind);
   int64_t terms = volume(problem.extents, problem.reduced()) /

@@ -18,7 +18,7 @@ llvm::SmallVector<unsigned> schedule::crossingExtras(const Problem &problem) {
     return crossing;
   unsigned fastest = memoryOrder(problem.outputs[0], problem.parallel())[0];
   for (auto [position, extra] : llvm::enumerate(problem.extras))
-    if (extra.strides[fastest] != 0 &&
+    if (!extra.isIota && extra.strides[fastest] != 0 &&
         memoryOrder(extra, problem.parallel())[0] != fastest)
       crossing.push_back(position);
   return crossing;

@@ -127,6 +127,14 @@ Value KernelBuilder::select(Value condition, Value ifTrue, Value ifFalse) {
   return arith::SelectOp::create(*this, condition, ifTrue, ifFalse);
 }
 
+Values KernelBuilder::select(Value condition, const Values &ifTrue,
+                             const Values &ifFalse) {
+  Values selected;
+  for (auto [first, second] : llvm::zip_equal(ifTrue, ifFalse))
+    selected.push_back(select(condition, first, second));
+  return selected;
+}
+
 void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
   if (!condition)
     return body();
@@ -184,6 +192,30 @@ void KernelBuilder::loop(Index begin, int64_t end, int64_t step,
     body(index);
     return Values();
   });
+}
+
+KernelBuilder::Tuples
+KernelBuilder::loopOverTuples(Index begin, int64_t end, int64_t step,
+                              const Tuples &carried,
+                              function_ref<Tuples(Index, Tuples)> body) {
+  auto flatten = [](const Tuples &tuples) {
+    Values flat;
+    for (const Values &tuple : tuples)
+      flat.append(tuple);
+    return flat;
+  };
+  auto regroup = [&](const Values &flat) {
+    Tuples tuples = carried;
+    const Value *next = flat.begin();
+    for (Values &tuple : tuples)
+      for (Value &value : tuple)
+        value = *next++;
+    return tuples;
+  };
+  return regroup(loop(begin, end, step, flatten(carried),
+                      [&](Index index, const Values &flat) {
+                        return flatten(body(index, regroup(flat)));
+                      }));
 }
 
 Index KernelBuilder::hoistTo(Block *block, function_ref<Index()> create) {

@@ -79,10 +79,12 @@ public:
                      [&] { return Op::create(*this, type, value); });
   }
 
-  /// In these four, a null condition always holds.
+  /// In all of these, a null condition always holds.
   mlir::Value both(mlir::Value a, mlir::Value b);
   mlir::Value select(mlir::Value condition, mlir::Value ifTrue,
                      mlir::Value ifFalse);
+  Values select(mlir::Value condition, const Values &ifTrue,
+                const Values &ifFalse);
   void ifThen(mlir::Value condition, llvm::function_ref<void()> body);
   mlir::Value orZero(mlir::Value condition, mlir::Type type,
                      llvm::function_ref<mlir::Value()> compute);
@@ -93,6 +95,11 @@ public:
               llvm::function_ref<Values(Index, Values)> body);
   void loop(Index begin, int64_t end, int64_t step,
             llvm::function_ref<void(Index)> body);
+  /// The same, carrying several lists of values.
+  using Tuples = llvm::SmallVector<Values>;
+  Tuples loopOverTuples(Index begin, int64_t end, int64_t step,
+                        const Tuples &carried,
+                        llvm::function_ref<Tuples(Index, Tuples)> body);
   /// Keeps later compilers from unrolling loops that are already long.
   void disableUnrolling() { mayUnroll = false; }
 

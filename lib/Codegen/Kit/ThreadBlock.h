@@ -29,16 +29,6 @@ public:
   Pointer shared(mlir::Type element, const Index &start) const;
   Pointer shared(mlir::Type element, int64_t start = 0) const;
   void barrier() const;
-
-  /// Combines each of `values` over a team: `team` threads that lie
-  /// `memberStride` apart. The results are valid in the team's first member.
-  /// A team that spans warps needs shared memory for every thread's values.
-  Values reduce(
-      Values values, int64_t team, int64_t memberStride,
-      llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> combine) const;
-
-private:
-  mlir::Value shuffleXor(mlir::Value value, int64_t laneMask) const;
 };
 
 } // namespace tensorc::codegen
