@@ -53,6 +53,12 @@ std::optional<DType> tc::toDType(Type type) {
   return std::nullopt;
 }
 
+Type tc::toSignless(Type type) {
+  if (!type.isUnsignedInteger())
+    return type;
+  return IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth());
+}
+
 Type tc::accumulatorType(Type compute) {
   if (compute.isF16() || compute.isBF16())
     return Float32Type::get(compute.getContext());

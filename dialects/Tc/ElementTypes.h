@@ -13,6 +13,9 @@ namespace tensorc::tc {
 mlir::Type toMlirType(DType dtype, mlir::MLIRContext *context);
 std::optional<DType> toDType(mlir::Type type);
 
+/// `type`, with unsigned integers made signless; anything else is unchanged.
+mlir::Type toSignless(mlir::Type type);
+
 /// The type in which products of `compute` are formed and summed: f32 for f16
 /// and bf16, 32 bits for narrower integers, and otherwise `compute` itself.
 mlir::Type accumulatorType(mlir::Type compute);

@@ -1,10 +1,7 @@
-//===- TcOps.cpp - The ops of the tc dialect ------------------------------===//
+//===- TcOps.cpp - The syntax of the tc ops -------------------------------===//
 
 #include "dialects/Tc/TcOps.h"
 
-#include "dialects/Tc/ElementTypes.h"
-
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -34,102 +31,36 @@ static void printSubscripts(OpAsmPrinter &printer, Operation *,
   os << '"';
 }
 
+/// `keyword (%a: f32, %b: f32) { ... }`
+static ParseResult parseScalarRegion(OpAsmParser &parser, StringRef keyword,
+                                     Region &region) {
+  SmallVector<OpAsmParser::Argument> arguments;
+  return failure(parser.parseKeyword(keyword) ||
+                 parser.parseArgumentList(arguments,
+                                          OpAsmParser::Delimiter::Paren,
+                                          /*allowType=*/true) ||
+                 parser.parseRegion(region, arguments));
+}
+
+static void printScalarRegion(OpAsmPrinter &printer, Operation *,
+                              StringRef keyword, Region &region) {
+  printer.increaseIndent();
+  printer.printNewline();
+  printer << keyword << " (";
+  llvm::interleaveComma(
+      region.getArguments(), printer,
+      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
+  printer << ") ";
+  printer.printRegion(region, /*printEntryBlockArgs=*/false);
+  printer.decreaseIndent();
+}
+
 #include "dialects/Tc/TcEnums.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "dialects/Tc/TcOps.cpp.inc"
 
-void EinsumOp::build(OpBuilder &builder, OperationState &state,
-                     RankedTensorType type, StringRef subscripts,
-                     ValueRange inputs, Type computeType,
-                     const ContractionPath &path) {
-  SmallVector<Attribute> steps;
-  for (const std::vector<int64_t> &step : path)
-    steps.push_back(builder.getI64ArrayAttr(step));
-  build(builder, state, type, subscripts, inputs, /*optimize=*/nullptr,
-        steps.empty() ? nullptr : builder.getArrayAttr(steps),
-        computeType == type.getElementType() ? nullptr
-                                             : TypeAttr::get(computeType));
-}
-
-static SmallVector<notation::Shape> shapesOf(TypeRange types) {
-  return llvm::map_to_vector(
-      types, [](Type type) { return cast<RankedTensorType>(type).getShape(); });
-}
-
-notation::Network EinsumOp::getNetwork() {
-  return *notation::bindShapes(
-      *notation::parseSubscripts(getSubscripts().str()),
-      shapesOf(getInputs().getTypes()));
-}
-
-notation::Order EinsumOp::getOrder() {
-  // Strategy has Optimize's numbers.
-  if (!getPath())
-    return static_cast<Optimize>(getOptimize().value_or(Strategy::Auto));
-  ContractionPath path;
-  for (auto step : getPathAttr().getAsRange<ArrayAttr>()) {
-    std::vector<int64_t> &positions = path.emplace_back();
-    for (auto position : step.getAsRange<IntegerAttr>())
-      positions.push_back(position.getInt());
-  }
-  return path;
-}
-
-static LogicalResult verifyElementTypes(EinsumOp op) {
-  Type compute = op.getComputeType();
-  SmallVector<std::pair<Type, Type>> conversions;
-  for (Value input : op.getInputs())
-    conversions.emplace_back(getElementTypeOrSelf(input), compute);
-  conversions.emplace_back(compute, op.getType().getElementType());
-
-  for (auto [from, to] : conversions) {
-    // (C4)
-    for (Type type : {from, to})
-      if (!toDType(type))
-        return op.emitOpError("cannot compute with ")
-               << type
-               << "; the element types are i1, i8 to i64, ui8 to ui64, f16, "
-                  "bf16, f32, f64, complex<f32> and complex<f64>";
-    // (C5)
-    if (isa<ComplexType>(from) && !isa<ComplexType>(to))
-      return op.emitOpError("would lose the imaginary part in converting ")
-             << from << " to " << to;
-  }
-  return success();
-}
-
-LogicalResult EinsumOp::verify() {
-  // (C1)
-  Result<notation::Subscripts> subscripts =
-      notation::parseSubscripts(getSubscripts().str());
-  if (!subscripts.ok())
-    return emitOpError(subscripts.status().message());
-
-  // (C2)
-  Result<notation::Network> network =
-      notation::bindShapes(*subscripts, shapesOf(getInputs().getTypes()));
-  if (!network.ok())
-    return emitOpError(network.status().message());
-
-  // (C3)
-  RankedTensorType expected =
-      getType().clone(network->shapeOf(network->output));
-  if (getType() != expected)
-    return emitOpError("gives ")
-           << expected << ", but its result has the type " << getType();
-
-  if (failed(verifyElementTypes(*this)))
-    return failure();
-  if (!getPath())
-    return success();
-
-  // (C6)
-  if (getOptimize())
-    return emitOpError("takes 'optimize' or 'path', but not both");
-
-  // (C7)
-  Status path =
-      notation::checkPath(*network, std::get<ContractionPath>(getOrder()));
-  return path.ok() ? success() : emitOpError(path.message());
+ArrayRef<int64_t> tc::shapeOf(Value value) {
+  auto tensor = dyn_cast<RankedTensorType>(value.getType());
+  return tensor ? tensor.getShape() : ArrayRef<int64_t>();
 }

@@ -11,6 +11,17 @@
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+namespace tensorc::tc {
+
+/// Fills a region: gives the values to yield, from the region's arguments.
+using RegionBuilder = llvm::function_ref<llvm::SmallVector<mlir::Value>(
+    mlir::ImplicitLocOpBuilder &, mlir::ValueRange)>;
+
+/// The shape of a tensor; a scalar has no axes.
+llvm::ArrayRef<int64_t> shapeOf(mlir::Value value);
+
+} // namespace tensorc::tc
+
 #include "dialects/Tc/TcDialect.h.inc"
 #include "dialects/Tc/TcEnums.h.inc"
 

@@ -35,6 +35,19 @@ def Tc_Dialect : Dialect {
     * (A5) There are no other `tc` attributes.
     * (A6) `tc.old_result` marks an argument, and names a tensor result with the
       same type and the same attributes otherwise.
+
+    `tc.pointwise`, `tc.reduce` and `tc.scan` have a region that computes on
+    scalars, with the ops of `arith`, `math` and `complex`, and with `scf.if`,
+    `scf.for` and `scf.while`. As `arith` requires, integers are signless there:
+    an element of a `ui8` tensor is an `i8`, and ops such as `arith.divui` say how
+    it is read. A region may use the constants and scalars that are defined
+    before its op.
+
+    Constraints on every op:
+
+    * (G1) All element types are among the dialect's.
+    * (G2) A region ends in `tc.yield`.
+    * (G3) The ops in a region take and give only scalars, and have no side effects.
   }];
   let hasRegionArgAttrVerify = 1;
   let hasRegionResultAttrVerify = 1;
@@ -45,6 +58,9 @@ def Tc_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kOldResult = "tc.old_result";
     /// On a function: a line about each einsum that it held before lowering.
     static constexpr ::llvm::StringLiteral kSteps = "tc.steps";
+    /// On a linalg.generic: its body only combines the inputs with the inits, is
+    /// associative and commutative, and the inits are filled with its identities.
+    static constexpr ::llvm::StringLiteral kCombiner = "tc.combiner";
   }];
 }
 
@@ -125,4 +141,278 @@ def Tc_EinsumOp : Op<Tc_Dialect, "einsum", [Pure]> {
       return getCompute().value_or(getType().getElementType());
     }
   }];
+}
+
+//===----------------------------------------------------------------------===//
+// Ops with a scalar region
+//===----------------------------------------------------------------------===//
+
+def Tc_Scalar : AnyTypeOf<[AnyInteger, AnyFloat, AnyComplex], "scalar">;
+
+class Tc_RegionOp<string mnemonic> : Op<Tc_Dialect, mnemonic, [Pure]> {
+  let results = (outs Variadic<Tc_Tensor>:$results);
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+}
+
+def Tc_PointwiseOp : Tc_RegionOp<"pointwise"> {
+  let summary = "A scalar function, applied at every index";
+  let description = [{
+    The region takes an element of each operand and yields an element of each
+    result. Operands broadcast as in NumPy: shapes are aligned at their last
+    axes, and a missing axis or one of extent 1 is repeated. A scalar operand
+    counts as a tensor with no axes.
+
+    ```mlir
+    %y = tc.pointwise (%x, %bias, %scale)
+        : (tensor<8x4xf32>, tensor<4xf32>, f32) -> tensor<8x4xf32>
+      each (%a: f32, %b: f32, %s: f32) {
+        %sum = arith.addf %a, %b : f32
+        %scaled = arith.mulf %sum, %s : f32
+        tc.yield %scaled : f32
+      }
+    ```
+
+    Constraints:
+
+    * (C1) There is at least one result.
+    * (C2) The operands' shapes broadcast.
+    * (C3) Each result has the shape that they broadcast to.
+    * (C4) The region takes the operands' element types and yields the results'.
+  }];
+  let arguments = (ins Variadic<AnyTypeOf<[Tc_Tensor, Tc_Scalar]>>:$inputs);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    ` ` `(` $inputs `)` attr-dict `:` functional-type($inputs, $results)
+    `` custom<ScalarRegion>("\"each\"", $region)
+  }];
+  let builders = [
+    // The inputs must broadcast. `body` gives one value for each of `elements`.
+    OpBuilder<(ins "::mlir::ValueRange":$inputs, "::mlir::TypeRange":$elements,
+                   "RegionBuilder":$body)>
+  ];
+  let extraClassDeclaration = [{
+    ::llvm::ArrayRef<int64_t> getShape() { return shapeOf(getResult(0)); }
+  }];
+}
+
+class Tc_CombiningOp<string mnemonic, string where> : Tc_RegionOp<mnemonic> {
+  let regions = (region SizedRegion<1>:$combiner);
+  let assemblyFormat = "` ` `(` $inputs `)` " # where # [{
+    `identities` $identities attr-dict `:` functional-type($inputs, $results)
+    `` custom<ScalarRegion>("\"combine\"", $combiner)
+  }];
+}
+
+def Tc_ReduceOp : Tc_CombiningOp<"reduce", "`axes` $axes"> {
+  let summary = "Combines the elements along some axes into one";
+  let description = [{
+    The elements of the N operands at one index form a tuple. The region takes
+    two tuples, one after the other, and yields their combination. It must be
+    associative and commutative, as far as rounding allows, and combining with
+    the tuple of `identities` must change nothing: the compiler chooses the order,
+    and how often the identities take part. With no elements to combine, they are
+    the result.
+
+    ```mlir
+    %sums = tc.reduce (%x) axes [1] identities [0.0 : f32]
+        : (tensor<8x4xf32>) -> tensor<8xf32>
+      combine (%a: f32, %b: f32) {
+        %sum = arith.addf %a, %b : f32
+        tc.yield %sum : f32
+      }
+    ```
+
+    Nothing is widened: to sum `f16` in `f32`, convert with a `tc.pointwise`.
+    Identities are signless, as in the region. A complex one is a pair, such as
+    `[1.0 : f32, 0.0 : f32]`, and -infinity in `f32` is `0xFF800000 : f32`.
+
+    Constraints:
+
+    * (C1) There is at least one operand, and all have one shape.
+    * (C2) `axes` are axes of that shape, in increasing order.
+    * (C3) Each operand has an identity, a constant of its element type.
+    * (C4) Each operand has a result of its own type, less the `axes`.
+    * (C5) The region takes the operands' element types twice over, and yields
+      them once.
+  }];
+  let arguments = (ins Variadic<Tc_Tensor>:$inputs, DenseI64ArrayAttr:$axes,
+                       ArrayAttr:$identities);
+  let builders = [
+    OpBuilder<(ins "::mlir::ValueRange":$inputs,
+                   "::llvm::ArrayRef<int64_t>":$axes,
+                   "::llvm::ArrayRef<::mlir::Attribute>":$identities,
+                   "RegionBuilder":$combine)>
+  ];
+}
+
+def Tc_ScanOp : Tc_CombiningOp<"scan", "`axis` $axis"> {
+  let summary = "Combines each element with all before it along an axis";
+  let description = [{
+    At position `i` of the `axis`, the results are the combination of positions 0
+    to `i`, both included. The region and the `identities` are as in `tc.reduce`,
+    but the region need not be commutative: its first tuple is the earlier one.
+
+    ```mlir
+    %sums = tc.scan (%x) axis 1 identities [0.0 : f32]
+        : (tensor<8x4xf32>) -> tensor<8x4xf32>
+      combine (%earlier: f32, %later: f32) {
+        %sum = arith.addf %earlier, %later : f32
+        tc.yield %sum : f32
+      }
+    ```
+
+    Constraints:
+
+    * (C1) There is at least one operand, and all have one shape.
+    * (C2) `axis` is an axis of that shape.
+    * (C3) Each operand has an identity, a constant of its element type.
+    * (C4) Each operand has a result of its own type.
+    * (C5) The region takes the operands' element types twice over, and yields
+      them once.
+  }];
+  let arguments = (ins Variadic<Tc_Tensor>:$inputs, I64Attr:$axis,
+                       ArrayAttr:$identities);
+  let builders = [
+    OpBuilder<(ins "::mlir::ValueRange":$inputs, "int64_t":$axis,
+                   "::llvm::ArrayRef<::mlir::Attribute>":$identities,
+                   "RegionBuilder":$combine)>
+  ];
+}
+
+def Tc_YieldOp : Op<Tc_Dialect, "yield", [
+    Pure, Terminator, ParentOneOf<["PointwiseOp", "ReduceOp", "ScanOp"]>]> {
+  let summary = "Ends a region, and gives its values";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+//===----------------------------------------------------------------------===//
+// Indices and views
+//===----------------------------------------------------------------------===//
+
+def Tc_IotaOp : Op<Tc_Dialect, "iota", [Pure]> {
+  let summary = "Each element's position along some axes";
+  let description = [{
+    Counts 0, 1, 2 and so on in row-major order along the `axes`, and is constant
+    along the others. Reducing it together with a tensor finds where an element
+    lies, as argmax does.
+
+    ```mlir
+    %columns = tc.iota axes [1] : tensor<2x3xi64>    // [[0, 1, 2], [0, 1, 2]]
+    %flat = tc.iota axes [0, 1] : tensor<2x3xi64>    // [[0, 1, 2], [3, 4, 5]]
+    ```
+
+    Constraints:
+
+    * (C1) The element type is `i64`.
+    * (C2) `axes` are axes of the result, in increasing order.
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$axes);
+  let results = (outs Tc_Tensor:$result);
+  let assemblyFormat = "`axes` $axes attr-dict `:` type($result)";
+  let builders = [
+    OpBuilder<(ins "::llvm::ArrayRef<int64_t>":$shape,
+                   "::llvm::ArrayRef<int64_t>":$axes)>
+  ];
+  let hasVerifier = 1;
+}
+
+class Tc_ViewOp<string mnemonic, string how = "">
+    : Op<Tc_Dialect, mnemonic, [Pure]> {
+  let results = (outs Tc_Tensor:$result);
+  let assemblyFormat =
+      "$input " # how # " attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def Tc_TransposeOp : Tc_ViewOp<"transpose", "`axes` $axes"> {
+  let summary = "Reorders the axes";
+  let description = [{
+    Axis `i` of the result is axis `axes[i]` of the operand.
+
+    ```mlir
+    %y = tc.transpose %x axes [2, 0, 1] : tensor<2x3x4xf32> -> tensor<4x2x3xf32>
+    ```
+
+    Constraints:
+
+    * (C1) `axes` names each axis of the operand once.
+    * (C2) The result has the operand's element type, and its extents in that order.
+  }];
+  let arguments = (ins Tc_Tensor:$input, DenseI64ArrayAttr:$axes);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$input, "::llvm::ArrayRef<int64_t>":$axes)>
+  ];
+}
+
+def Tc_BroadcastOp : Tc_ViewOp<"broadcast"> {
+  let summary = "Repeats a tensor along new axes and those of extent 1";
+  let description = [{
+    The shapes are aligned at their last axes, as in NumPy.
+
+    ```mlir
+    %y = tc.broadcast %x : tensor<3x1xf32> -> tensor<2x3x4xf32>
+    ```
+
+    Constraints:
+
+    * (C1) The result has the operand's element type.
+    * (C2) The result has at least as many axes as the operand.
+    * (C3) Each extent of the operand is 1, or else the result's.
+  }];
+  let arguments = (ins Tc_Tensor:$input);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$input, "::llvm::ArrayRef<int64_t>":$shape)>
+  ];
+}
+
+def Tc_ReshapeOp : Tc_ViewOp<"reshape"> {
+  let summary = "The same elements in another shape";
+  let description = [{
+    The elements keep their row-major order, however they lie in memory.
+
+    ```mlir
+    %y = tc.reshape %x : tensor<4x6xf32> -> tensor<2x12x1xf32>
+    ```
+
+    Constraints:
+
+    * (C1) The result has the operand's element type.
+    * (C2) It has as many elements as the operand.
+  }];
+  let arguments = (ins Tc_Tensor:$input);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$input, "::llvm::ArrayRef<int64_t>":$shape)>
+  ];
+}
+
+def Tc_SliceOp
+    : Tc_ViewOp<"slice", "`offsets` $offsets `sizes` $sizes `steps` $steps"> {
+  let summary = "Evenly spaced elements along each axis";
+  let description = [{
+    Along each axis, position `i` of the result is position `offset + i * step` of
+    the operand, for `i` below `size`. A negative step goes backwards. This is
+    NumPy's `x[1:3, ::-2]`:
+
+    ```mlir
+    %y = tc.slice %x offsets [1, 5] sizes [2, 3] steps [1, -2]
+        : tensor<4x6xf32> -> tensor<2x3xf32>
+    ```
+
+    Constraints:
+
+    * (C1) There is an offset, a size and a step for each axis of the operand.
+    * (C2) No size is negative, and no step is zero.
+    * (C3) Each position that is taken lies within its axis.
+    * (C4) The result has the operand's element type, and `sizes` for its shape.
+  }];
+  let arguments = (ins Tc_Tensor:$input, DenseI64ArrayAttr:$offsets,
+                       DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$steps);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$input, "::llvm::ArrayRef<int64_t>":$offsets,
+                   "::llvm::ArrayRef<int64_t>":$sizes,
+                   "::llvm::ArrayRef<int64_t>":$steps)>
+  ];
 }

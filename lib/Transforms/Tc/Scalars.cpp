@@ -11,12 +11,6 @@ using namespace mlir;
 using namespace tensorc;
 using arith::CmpFPredicate;
 
-Type tc::toSignless(Type type) {
-  if (!type.isUnsignedInteger())
-    return type;
-  return IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth());
-}
-
 Value tc::createZero(ImplicitLocOpBuilder &b, Type type) {
   if (auto complex = dyn_cast<ComplexType>(type)) {
     Attribute zero = b.getZeroAttr(complex.getElementType());

@@ -8,12 +8,11 @@
 #ifndef TENSORC_LIB_TRANSFORMS_TC_SCALARS_H
 #define TENSORC_LIB_TRANSFORMS_TC_SCALARS_H
 
+#include "dialects/Tc/ElementTypes.h"
+
 #include "mlir/IR/Builders.h"
 
 namespace tensorc::tc {
-
-/// `type`, with unsigned integers made signless; anything else is unchanged.
-mlir::Type toSignless(mlir::Type type);
 
 mlir::Value createZero(mlir::ImplicitLocOpBuilder &b, mlir::Type type);
 
