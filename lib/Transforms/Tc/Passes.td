@@ -13,10 +13,15 @@ def OrderContractions : Pass<"tc-order-contractions", "::mlir::ModuleOp"> {
 }
 
 def TcToLinalg : Pass<"tc-to-linalg", "::mlir::ModuleOp"> {
-  let summary = "Lowers each einsum to one loop nest in linalg";
+  let summary = "Lowers the tc ops that linalg can express";
   let description = [{
-    Leaves no tc ops and no unsigned types. Arguments and results that were
-    unsigned get the attribute `tc.unsigned`.
+    Each einsum, `tc.pointwise`, `tc.reduce`, `tc.transpose` and `tc.broadcast`
+    becomes one loop nest. That of a `tc.reduce` is marked `tc.combiner`, since
+    linalg cannot say that a body is associative and commutative. `tc.scan`,
+    `tc.iota`, `tc.reshape` and `tc.slice` stay.
+
+    Leaves no unsigned types. Arguments and results that were unsigned get the
+    attribute `tc.unsigned`.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
