@@ -2,6 +2,9 @@
 
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
+#include "dialects/Plan/Regions.h"
+
+#include "llvm/ADT/DenseSet.h"
 
 using namespace mlir;
 using namespace tensorc::plan;
@@ -36,28 +39,16 @@ static ParseResult parseBuffers(OpAsmParser &parser, StringRef role,
   return success();
 }
 
-static ParseResult parseIdentity(OpAsmParser &parser, OperationState &state,
-                                 int32_t &count) {
-  count = succeeded(parser.parseOptionalKeyword("identity"));
-  if (count == 0)
-    return success();
-  OpAsmParser::UnresolvedOperand identity;
-  Type type;
-  return failure(parser.parseOperand(identity) || parser.parseColonType(type) ||
-                 parser.resolveOperand(identity, type, state.operands));
-}
-
-/// Parses `name (arguments) { ... }`, or leaves the region empty.
-static ParseResult parseNamedRegion(OpAsmParser &parser, StringRef name,
-                                    OperationState &state) {
-  Region &region = *state.addRegion();
-  if (failed(parser.parseOptionalKeyword(name)))
-    return success();
-  SmallVector<OpAsmParser::Argument> arguments;
-  return failure(parser.parseArgumentList(arguments,
-                                          OpAsmParser::Delimiter::Paren,
-                                          /*allowType=*/true) ||
-                 parser.parseRegion(region, arguments));
+static ParseResult parseIdentities(OpAsmParser &parser, OperationState &state,
+                                   int32_t &count) {
+  for (count = 0; succeeded(parser.parseOptionalKeyword("identity")); ++count) {
+    OpAsmParser::UnresolvedOperand identity;
+    Type type;
+    if (parser.parseOperand(identity) || parser.parseColonType(type) ||
+        parser.resolveOperand(identity, type, state.operands))
+      return failure();
+  }
+  return success();
 }
 
 ParseResult NestOp::parse(OpAsmParser &parser, OperationState &result) {
@@ -74,7 +65,7 @@ ParseResult NestOp::parse(OpAsmParser &parser, OperationState &result) {
   if (parseBuffers(parser, "factor", result, accesses, factors) ||
       parseBuffers(parser, "extra", result, accesses, extras) ||
       parseBuffers(parser, "output", result, accesses, outputs) ||
-      parseIdentity(parser, result, identities))
+      parseIdentities(parser, result, identities))
     return failure();
   properties.accesses = parser.getBuilder().getArrayAttr(accesses);
 
@@ -83,9 +74,9 @@ ParseResult NestOp::parse(OpAsmParser &parser, OperationState &result) {
                             NoneType::get(result.getContext())))
     return failure();
   return failure(parser.parseOptionalAttrDictWithKeyword(result.attributes) ||
-                 parseNamedRegion(parser, "term", result) ||
-                 parseNamedRegion(parser, "combine", result) ||
-                 parseNamedRegion(parser, "finish", result));
+                 parseNamedRegion(parser, "term", *result.addRegion()) ||
+                 parseNamedRegion(parser, "combine", *result.addRegion()) ||
+                 parseNamedRegion(parser, "finish", *result.addRegion()));
 }
 
 static StringRef getRole(NestOp nest, unsigned buffer) {
@@ -94,16 +85,6 @@ static StringRef getRole(NestOp nest, unsigned buffer) {
   if (buffer < nest.getFactors().size() + nest.getExtras().size())
     return "extra";
   return "output";
-}
-
-static void printNamedRegion(OpAsmPrinter &printer, StringRef name,
-                             Region &region) {
-  printer << name << " (";
-  llvm::interleaveComma(
-      region.getArguments(), printer,
-      [&](BlockArgument argument) { printer.printRegionArgument(argument); });
-  printer << ") ";
-  printer.printRegion(region, /*printEntryBlockArgs=*/false);
 }
 
 void NestOp::print(OpAsmPrinter &printer) {
@@ -121,7 +102,7 @@ void NestOp::print(OpAsmPrinter &printer) {
     getAccess(index).print(printer);
     printer << " : " << buffer.getType();
   }
-  if (Value identity = getIdentity()) {
+  for (Value identity : getIdentities()) {
     printer.printNewline();
     printer << "  identity " << identity << " : " << identity.getType();
   }
@@ -133,7 +114,7 @@ void NestOp::print(OpAsmPrinter &printer) {
       (*this)->getDiscardableAttrDictionary().getValue());
 
   printer.printNewline();
-  if (!isPointwise()) {
+  if (isReduction()) {
     printNamedRegion(printer, "term", getTerm());
     printNamedRegion(printer, " combine", getCombine());
     printer << ' ';
@@ -156,11 +137,11 @@ static LogicalResult verifyExtents(NestOp nest, ArrayRef<int64_t> extents) {
   return success();
 }
 
-/// Constraints 2 and 3.
+/// Constraints 2, 3 and 7.
 static LogicalResult verifyParts(NestOp nest) {
   if (nest.getOutputs().empty())
     return nest.emitOpError("needs an output");
-  size_t buffers = nest.getNumOperands() - (nest.isPointwise() ? 0 : 1);
+  size_t buffers = nest.getNumOperands() - nest.getIdentities().size();
   if (nest.getAccesses().size() != buffers)
     return nest.emitOpError("needs one access for each of its ")
            << buffers << " buffers, but has " << nest.getAccesses().size();
@@ -168,13 +149,15 @@ static LogicalResult verifyParts(NestOp nest) {
   std::array<bool, 3> present = {!nest.getFactors().empty(),
                                  !nest.getTerm().empty(),
                                  !nest.getCombine().empty()};
-  if (!nest.isPointwise() && llvm::is_contained(present, false))
+  if (nest.isReduction() && llvm::is_contained(present, false))
     return nest.emitOpError(
         "has an identity, so it needs a factor, 'term' and 'combine'");
-  if (nest.isPointwise() &&
-      (llvm::is_contained(present, true) || !nest.getReduced().empty()))
-    return nest.emitOpError("has no identity, so it cannot have reduced modes, "
-                            "factors, 'term' or 'combine'");
+  if (!nest.isReduction() && llvm::is_contained(present, true))
+    return nest.emitOpError(
+        "has no identity, so it cannot have factors, 'term' or 'combine'");
+  for (Value output : nest.getOutputs())
+    if (output.getDefiningOp<IotaOp>())
+      return nest.emitOpError("cannot write to a 'plan.iota'");
   return success();
 }
 
@@ -193,7 +176,7 @@ static LogicalResult verifyAccess(NestOp nest, unsigned buffer,
     return error() << "needs one stride for each of " << extents.size()
                    << " modes, but has " << strides.size();
 
-  if (buffer >= nest.getFactors().size()) {
+  if (nest.isReduction() && buffer >= nest.getFactors().size()) {
     size_t parallel = nest.getParallel().size();
     if (llvm::any_of(strides.drop_front(parallel),
                      [](int64_t stride) { return stride != 0; }))
@@ -230,18 +213,55 @@ LogicalResult NestOp::verify() {
   return success();
 }
 
-static LogicalResult verifySignature(NestOp nest, StringRef name,
-                                     Region &region, TypeRange arguments,
-                                     TypeRange results) {
-  auto yield = dyn_cast<YieldOp>(region.front().back());
-  if (!yield)
-    return nest.emitOpError("'") << name << "' must end with 'plan.yield'";
-  auto expected = FunctionType::get(nest.getContext(), arguments, results);
-  auto actual = FunctionType::get(nest.getContext(), region.getArgumentTypes(),
-                                  yield.getOperandTypes());
-  if (actual != expected)
-    return nest.emitOpError("'") << name << "' must have the signature "
-                                 << expected << ", but has " << actual;
+/// `sources`, and the values of `block` that are computed from them other than
+/// through a plan.reduce.
+static DenseSet<Value> findDependents(Block &block, DenseSet<Value> sources) {
+  for (Operation &op : block) {
+    WalkResult walk = op.walk([&](Operation *nested) {
+      bool depends = llvm::any_of(nested->getOperands(), [&](Value operand) {
+        return sources.contains(operand);
+      });
+      return depends ? WalkResult::interrupt() : WalkResult::advance();
+    });
+    if (walk.wasInterrupted() && !isa<ReduceOp>(op))
+      sources.insert_range(op.getResults());
+  }
+  return sources;
+}
+
+/// Constraints 8 and 9.
+static LogicalResult verifyRows(NestOp nest) {
+  Block &finish = nest.getFinish().front();
+  DenseSet<Value> varying;
+  for (auto scan : finish.getOps<ScanOp>())
+    varying.insert_range(scan.getResults());
+  if (!varying.empty() && nest.getReduced().size() != 1)
+    return nest.emitOpError(
+               "has a scan, so it needs one reduced mode, but has ")
+           << nest.getReduced().size();
+  DenseSet<Value> scanned = findDependents(finish, varying);
+  for (Operation &op : finish)
+    if (isa<ReduceOp, ScanOp>(op) &&
+        llvm::any_of(op.getOperands(),
+                     [&](Value value) { return scanned.contains(value); }))
+      return op.emitOpError("cannot depend on a scan");
+
+  auto moves = [&](unsigned buffer) {
+    ArrayRef<int64_t> strides = nest.getAccess(buffer).getStrides();
+    return llvm::any_of(strides.take_back(nest.getReduced().size()),
+                        [](int64_t stride) { return stride != 0; });
+  };
+  if (llvm::is_contained(nest.getReduced(), 0) ||
+      *countPoints(nest.getReduced()) == 1)
+    return success();
+  for (BlockArgument extra : finish.getArguments())
+    if (moves(extra.getArgNumber()))
+      varying.insert(extra);
+  varying = findDependents(finish, std::move(varying));
+  for (auto [index, value] : llvm::enumerate(finish.back().getOperands()))
+    if (!moves(finish.getNumArguments() + index) && varying.contains(value))
+      return nest.emitOpError("output ")
+             << index << " does not move along the row, but its value varies";
   return success();
 }
 
@@ -253,17 +273,16 @@ LogicalResult NestOp::verifyRegions() {
   ArrayRef<Type> all = elements;
   ArrayRef<Type> factors = all.take_front(getFactors().size());
   ArrayRef<Type> outputs = all.take_back(getOutputs().size());
-  SmallVector<Type> finishing(all.slice(factors.size(), getExtras().size()));
 
-  if (!isPointwise()) {
-    Type sum = getIdentity().getType();
-    if (!isStorable(sum))
-      return emitOpError("cannot accumulate in ") << sum;
-    if (failed(verifySignature(*this, "term", getTerm(), factors, sum)) ||
-        failed(
-            verifySignature(*this, "combine", getCombine(), {sum, sum}, sum)))
-      return failure();
-    finishing.insert(finishing.begin(), sum);
-  }
-  return verifySignature(*this, "finish", getFinish(), finishing, outputs);
+  SmallVector<Type> finishing(getIdentities().getTypes());
+  if (isReduction() &&
+      (failed(verifyCombine(*this, getCombine(), finishing)) ||
+       failed(verifySignature(*this, "term", getTerm(), factors, finishing))))
+    return failure();
+  llvm::append_range(finishing, all.slice(factors.size(), getExtras().size()));
+  if (failed(verifySignature(*this, "finish", getFinish(), finishing, outputs)))
+    return failure();
+  return isRowwise() ? verifyRows(*this) : success();
 }
+
+bool NestOp::hasScan() { return !getFinish().getOps<ScanOp>().empty(); }

@@ -46,19 +46,22 @@ def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
     parallel modes:
 
     ```
-    sum = identity
+    sums... = identities...
     for each point of the reduced modes:
-      sum = combine(sum, term(factors...))
-    outputs... = finish(sum, extras...)
+      sums... = combine(sums..., term(factors...))
+    outputs... = finish(sums..., extras...)
     ```
 
-    A pointwise nest has no reduced modes, identity or factors, its `term` and
-    `combine` are empty, and its `finish` takes the extras alone.
+    A nest without identities has no factors, its `term` and `combine` are
+    empty, and its `finish` takes the extras alone and runs at every point of
+    all modes. It is *pointwise* if it has no reduced modes, and else *rowwise*:
+    the points that differ in the reduced modes alone form a row, over which
+    `plan.reduce` and `plan.scan` combine values.
 
     `accesses` has one entry for each factor, extra and output, in that order,
     with one stride for every mode. The regions may use constants and scalar
     arguments of the function. `combine` must be associative and commutative,
-    and `identity` must be its neutral element.
+    and the identities must be its neutral element.
 
     ```mlir
     plan.nest parallel [128] reduced [32]
@@ -82,18 +85,24 @@ def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
     1. Extents are not negative, and their product fits in 63 bits.
     2. There is an output, and one access for each buffer.
     3. A nest with an identity has factors, `term` and `combine`. One without
-       has none of them and no reduced modes.
+       has none of them.
     4. An access has a storable element, a power of two as its alignment and
-       one stride for every mode. Only factors move along reduced modes.
+       one stride for every mode. In a nest with an identity, only factors move
+       along reduced modes.
     5. A buffer has a static shape and layout, and its access stays inside it.
     6. The regions take and yield the types that the loop above implies.
+    7. An output is no `plan.iota`.
+    8. An output of a rowwise nest that does not move along a row receives a
+       value that is the same along it.
+    9. A nest with a scan has one reduced mode, and no reduce or scan depends on
+       a scan.
   }];
   let arguments = (ins DenseI64ArrayAttr:$parallel,
                        DenseI64ArrayAttr:$reduced,
                        Variadic<AnyMemRef>:$factors,
                        Variadic<AnyMemRef>:$extras,
                        Variadic<AnyMemRef>:$outputs,
-                       Optional<AnyType>:$identity,
+                       Variadic<AnyType>:$identities,
                        TypedArrayAttrBase<Plan_AccessAttr, "accesses">:$accesses,
                        OptionalAttr<StrAttr>:$schedule);
   let regions = (region MaxSizedRegion<1>:$term,
@@ -107,16 +116,75 @@ def Plan_NestOp : Plan_Op<"nest", [AttrSizedOperandSegments]> {
     AccessAttr getAccess(unsigned buffer) {
       return ::llvm::cast<AccessAttr>(getAccesses()[buffer]);
     }
-    bool isPointwise() { return !getIdentity(); }
+    bool isReduction() { return !getIdentities().empty(); }
+    bool isPointwise() { return !isReduction() && getReduced().empty(); }
+    bool isRowwise() { return !isReduction() && !getReduced().empty(); }
+    bool hasScan();
   }];
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
   let hasRegionVerifier = 1;
 }
 
-def Plan_YieldOp
-    : Plan_Op<"yield", [Pure, Terminator, HasParent<"NestOp">]> {
-  let summary = "The values of one of a nest's regions";
+class Plan_RowOp<string mnemonic>
+    : Plan_Op<mnemonic, [Pure, SameVariadicOperandSize, HasParent<"NestOp">]> {
+  let arguments = (ins Variadic<AnyType>:$values,
+                       Variadic<AnyType>:$identities);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$combine);
+  let assemblyFormat = [{
+    $values `identity` $identities attr-dict `:`
+    custom<SharedTypes>(type($values), type($identities), type($results))
+    custom<Combine>($combine)
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Plan_ReduceOp : Plan_RowOp<"reduce"> {
+  let summary = "Combines values over the current row of a rowwise nest";
+  let description = [{
+    The results are the same at every point of the row. `combine` takes the
+    earlier values and then the later ones, and must be associative and
+    commutative, with the identities as its neutral element.
+
+    ```mlir
+    %sum = plan.reduce %x identity %zero : f32 combine (%a: f32, %b: f32) {
+      %c = arith.addf %a, %b : f32
+      plan.yield %c : f32
+    }
+    ```
+
+    Constraints:
+
+    1. The op stands directly in the `finish` of a rowwise nest.
+    2. It has a value. Values, identities and results have the same storable
+       types, which `combine` takes twice and yields once.
+    3. The identities are constants.
+  }];
+}
+
+def Plan_ScanOp : Plan_RowOp<"scan"> {
+  let summary = "Combines values up to the current point of the row";
+  let description = [{
+    Like `plan.reduce`, with the same constraints, but over the points from the
+    row's first up to and including the current one. `combine` need not be
+    commutative.
+  }];
+}
+
+def Plan_IotaOp : Plan_Op<"iota", [Pure]> {
+  let summary = "A buffer in no memory, whose element at offset n is n";
+  let description = [{
+    A nest reads it like any other buffer, so the strides of an access turn it
+    into any linear function of the indices. It is no argument of the kernel.
+  }];
+  let results = (outs StaticShapeMemRefOf<[I64]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Plan_YieldOp : Plan_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["NestOp", "ReduceOp", "ScanOp"]>]> {
+  let summary = "The values of a region";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }

@@ -134,7 +134,7 @@ LogicalResult PlanExtractor::add(Operation &op) {
     return addIntermediate(alloc);
   if (auto launch = dyn_cast<LaunchOp>(op))
     return addLaunch(launch);
-  if (op.hasTrait<OpTrait::ConstantLike>() || isa<func::ReturnOp>(op))
+  if (op.hasTrait<OpTrait::ConstantLike>() || isa<IotaOp, func::ReturnOp>(op))
     return success();
   return op.emitOpError("has not been emitted as a kernel");
 }

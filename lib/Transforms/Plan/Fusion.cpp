@@ -144,11 +144,11 @@ void Fuser::addReduction(OpBuilder &builder, const LoopModes &modes) {
   // initial value must join the result once, at the end.
   Combiner combiner = *matchCombiner(root);
   OpOperand &init = *root.getDpsInitOperand(0);
-  nest.identity = getUniformValue(init.get());
-  addsInit = !isConstant(nest.identity, combiner.neutral);
+  nest.identities = {getUniformValue(init.get())};
+  addsInit = !isConstant(nest.identities[0], combiner.neutral);
   if (addsInit) {
-    nest.identity = buildConstant(builder, root.getLoc(),
-                                  combiner.term.getType(), combiner.neutral);
+    nest.identities[0] = buildConstant(
+        builder, root.getLoc(), combiner.term.getType(), combiner.neutral);
     addOperand(init, modes, /*isFactor=*/false);
   }
 
@@ -171,7 +171,7 @@ Values Fuser::buildFinish(OpBuilder &builder, ValueRange arguments) {
   Values results;
   for (auto [position, member] : llvm::enumerate(group)) {
     LinalgOp op = member;
-    if (position == 0 && nest.identity) {
+    if (position == 0 && nest.isReduction()) {
       results = {arguments.front()};
       if (addsInit) {
         Value init = mapping.lookup(getElement(*op.getDpsInitOperand(0)));

@@ -100,8 +100,8 @@ public:
   ProductRewriter(NestOp op, std::array<Value, 2> multiplicands)
       : op(op), builder(op), location(op.getLoc()), nest(Nest::read(op)),
         multiplicands(multiplicands),
-        complexType(cast<ComplexType>(op.getIdentity().getType())),
-        large(nest.findLargestFactor()), small(1 - large) {
+        complexType(cast<ComplexType>(op.getIdentities()[0].getType())),
+        large(nest.findLargest(nest.factors)), small(1 - large) {
     column = nest.parallelModes;
     nest.insertMode(column, 2, /*isParallel=*/true);
     row = nest.modes();
@@ -142,7 +142,8 @@ struct LowerComplex : tensorc::impl::LowerComplexBase<LowerComplex> {
   void runOnOperation() override {
     getOperation().walk([](NestOp op) {
       auto multiplicands = matchProduct(op);
-      if (!multiplicands || !isa<ComplexType>(op.getIdentity().getType()) ||
+      if (!multiplicands ||
+          !isa<ComplexType>(op.getIdentities()[0].getType()) ||
           !isMatrixProduct(Nest::read(op)))
         return;
       ProductRewriter(op, *multiplicands).rewrite();
@@ -265,7 +266,7 @@ void ProductRewriter::rewrite() {
                    .parallelModes = nest.parallelModes,
                    .factors = {reals, blocks},
                    .outputs = {realSums},
-                   .identity = zero,
+                   .identities = {zero},
                    .term = applying<arith::MulFOp>(location),
                    .combine = applying<arith::AddFOp>(location)});
   if (writesOutput)

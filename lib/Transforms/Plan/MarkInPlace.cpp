@@ -36,10 +36,11 @@ static bool haveOneLayout(Value input, Value output) {
 }
 
 /// Whether `read` is an extra that its nest loads just where it writes
-/// `output`.
+/// `output`. A rowwise nest may load an element again after it has stored it.
 static bool isReadWhereWritten(OpOperand &read, Value output) {
   auto nest = dyn_cast<NestOp>(read.getOwner());
-  if (!nest || read.getOperandNumber() < nest.getFactors().size())
+  if (!nest || nest.isRowwise() ||
+      read.getOperandNumber() < nest.getFactors().size())
     return false;
   AccessAttr loaded = nest.getAccess(read.getOperandNumber());
   for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {

@@ -19,7 +19,7 @@ void Access::advance(int64_t elements) {
 
 Values passThrough(OpBuilder &, ValueRange arguments) { return arguments; }
 
-static Body copyOf(Region &region) {
+Body copyOf(Region &region) {
   return [&region](OpBuilder &builder, ValueRange arguments) {
     IRMapping mapping;
     mapping.map(region.getArguments(), arguments);
@@ -46,21 +46,27 @@ Nest Nest::read(NestOp op) {
               PerMode(attr.getStrides().asArrayRef()), attr.getOffset(),
               attr.getAlignment()};
   }
-  nest.identity = op.getIdentity();
+  nest.identities = op.getIdentities();
+  nest.hasScan = op.hasScan();
   nest.term = copyOf(op.getTerm());
   nest.combine = copyOf(op.getCombine());
   nest.finish = copyOf(op.getFinish());
   return nest;
 }
 
-static void buildRegion(Region &region, ArrayRef<Type> arguments,
-                        const Body &body) {
+void buildRegion(Region &region, TypeRange arguments, const Body &body) {
   Location location = region.getLoc();
   OpBuilder builder(location.getContext());
   Block *block =
       builder.createBlock(&region, {}, arguments,
                           SmallVector<Location>(arguments.size(), location));
   YieldOp::create(builder, location, body(builder, block->getArguments()));
+}
+
+void buildCombine(Region &region, ValueRange sums, const Body &body) {
+  SmallVector<Type> arguments(sums.getTypes());
+  llvm::append_range(arguments, sums.getTypes());
+  buildRegion(region, arguments, body);
 }
 
 static SmallVector<Value> getBuffers(ArrayRef<Access> accesses) {
@@ -83,33 +89,34 @@ NestOp Nest::build(OpBuilder &builder, Location location) const {
   auto op = NestOp::create(
       builder, location, ArrayRef(extents).take_front(parallelModes),
       ArrayRef(extents).drop_front(parallelModes), getBuffers(factors),
-      getBuffers(extras), getBuffers(outputs), identity,
+      getBuffers(extras), getBuffers(outputs), identities,
       builder.getArrayAttr(attrs), /*schedule=*/nullptr);
 
-  SmallVector<Type> finishing = getElements(extras);
-  if (identity) {
-    Type sum = identity.getType();
+  if (isReduction()) {
     buildRegion(op.getTerm(), getElements(factors), term);
-    buildRegion(op.getCombine(), {sum, sum}, combine);
-    finishing.insert(finishing.begin(), sum);
+    buildCombine(op.getCombine(), identities, combine);
   }
+  SmallVector<Type> finishing(op.getIdentities().getTypes());
+  finishing.append(getElements(extras));
   buildRegion(op.getFinish(), finishing, finish);
   return op;
 }
 
-unsigned Nest::findLargestFactor() const {
-  auto bytesRead = [&](const Access &factor) {
-    double bytes = getElementBytes(factor.element);
-    for (auto [extent, stride] : llvm::zip_equal(extents, factor.strides))
+unsigned Nest::findLargest(ArrayRef<Access> candidates) const {
+  auto bytesRead = [&](const Access &access) {
+    if (access.buffer.getDefiningOp<IotaOp>())
+      return 0.0;
+    double bytes = getElementBytes(access.element);
+    for (auto [extent, stride] : llvm::zip_equal(extents, access.strides))
       if (stride != 0)
         bytes *= extent;
     return bytes;
   };
   const Access *largest =
-      llvm::max_element(factors, [&](const Access &a, const Access &b) {
+      llvm::max_element(candidates, [&](const Access &a, const Access &b) {
         return bytesRead(a) < bytesRead(b);
       });
-  return largest - factors.begin();
+  return largest - candidates.begin();
 }
 
 void Nest::insertMode(unsigned position, int64_t extent, bool isParallel) {

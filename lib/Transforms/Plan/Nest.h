@@ -37,6 +37,16 @@ using Body = std::function<Values(mlir::OpBuilder &, mlir::ValueRange)>;
 /// The body that yields its arguments.
 Values passThrough(mlir::OpBuilder &builder, mlir::ValueRange arguments);
 
+/// The body that repeats the one block of `region`.
+Body copyOf(mlir::Region &region);
+
+/// Fills the empty `region` with `body` and a plan.yield.
+void buildRegion(mlir::Region &region, mlir::TypeRange arguments,
+                 const Body &body);
+/// Likewise, for a `body` that combines two tuples like `sums`.
+void buildCombine(mlir::Region &region, mlir::ValueRange sums,
+                  const Body &body);
+
 /// See plan.nest for the meaning of each part.
 struct Nest {
   /// The parallel modes, then the reduced ones.
@@ -45,21 +55,25 @@ struct Nest {
   llvm::SmallVector<Access, 2> factors;
   llvm::SmallVector<Access, 2> extras;
   llvm::SmallVector<Access, 1> outputs;
-  mlir::Value identity;
+  Values identities;
   Body term;
   Body combine;
   Body finish = passThrough;
+  /// Whether `finish` holds a plan.scan, which fixes the order of the row.
+  bool hasScan = false;
 
   static Nest read(NestOp op);
   NestOp build(mlir::OpBuilder &builder, mlir::Location location) const;
 
   unsigned modes() const { return extents.size(); }
+  bool isReduction() const { return !identities.empty(); }
+  bool isRowwise() const { return !isReduction() && modes() > parallelModes; }
   auto accesses() { return llvm::concat<Access>(factors, extras, outputs); }
   auto accesses() const {
     return llvm::concat<const Access>(factors, extras, outputs);
   }
-  /// The position of the factor of which the most bytes are read.
-  unsigned findLargestFactor() const;
+  /// The position of the candidate that touches the most bytes of memory.
+  unsigned findLargest(llvm::ArrayRef<Access> candidates) const;
 
   /// Adds a mode at `position` along which no access moves yet.
   void insertMode(unsigned position, int64_t extent, bool isParallel);

@@ -26,6 +26,10 @@ static bool isZero(Value value) {
   return matchPattern(value, m_Zero()) || matchPattern(value, m_AnyZeroFloat());
 }
 
+static bool isIota(Value buffer) {
+  return buffer.getDefiningOp<IotaOp>() != nullptr;
+}
+
 static bool areMultiplyAndAdd(Operation *multiply, Operation *add) {
   if (isa<arith::AndIOp>(multiply))
     return isa<arith::OrIOp>(add) && add->getResult(0).getType().isInteger(1);
@@ -71,7 +75,9 @@ static Value getNarrowSource(Value value) {
 }
 
 std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
-  if (nest.getFactors().size() != 2 || !isZero(nest.getIdentity()))
+  if (nest.getFactors().size() != 2 || nest.getIdentities().size() != 1 ||
+      !isZero(nest.getIdentities()[0]) ||
+      llvm::any_of(nest.getFactors(), isIota))
     return std::nullopt;
   Operation *multiply = getYieldedOp(nest.getTerm());
   Operation *add = getYieldedOp(nest.getCombine());
@@ -93,10 +99,19 @@ std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
   return narrow[0].getType() == narrow[1].getType() ? narrow : values;
 }
 
-static schedule::Operand describe(AccessAttr access) {
-  return {getElementBytes(access.getElement()),
-          schedule::PerMode(access.getStrides().asArrayRef()),
-          access.getAlignment()};
+static schedule::Operand describe(NestOp nest, unsigned buffer) {
+  AccessAttr access = nest.getAccess(buffer);
+  return {.elementBytes = getElementBytes(access.getElement()),
+          .strides = schedule::PerMode(access.getStrides().asArrayRef()),
+          .alignment = access.getAlignment(),
+          .isIota = isIota(nest.getBuffers()[buffer])};
+}
+
+static int64_t getTotalBytes(ValueRange values) {
+  int64_t bytes = 0;
+  for (Type type : values.getTypes())
+    bytes += getElementBytes(type);
+  return bytes;
 }
 
 schedule::Problem describe(NestOp nest) {
@@ -108,15 +123,19 @@ schedule::Problem describe(NestOp nest) {
   unsigned buffer = 0;
   auto describeNext = [&](size_t count, auto &operands) {
     while (operands.size() < count)
-      operands.push_back(describe(nest.getAccess(buffer++)));
+      operands.push_back(describe(nest, buffer++));
   };
   describeNext(nest.getFactors().size(), problem.factors);
   describeNext(nest.getExtras().size(), problem.extras);
   describeNext(nest.getOutputs().size(), problem.outputs);
-  if (nest.isPointwise())
-    return problem;
 
-  problem.accumulatorBytes = getElementBytes(nest.getIdentity().getType());
+  problem.rowwise = nest.isRowwise();
+  problem.hasScan = nest.hasScan();
+  problem.accumulatorBytes = getTotalBytes(nest.getIdentities());
+  for (Operation &op : nest.getFinish().front())
+    if (isa<ReduceOp, ScanOp>(op))
+      problem.accumulatorBytes =
+          std::max(problem.accumulatorBytes, getTotalBytes(op.getResults()));
   if (auto values = matchProduct(nest)) {
     auto [lhs, rhs] = *values;
     problem.product = {*tc::toDType(lhs.getType()),

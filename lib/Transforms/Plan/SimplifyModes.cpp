@@ -32,7 +32,7 @@ static void dropUnitModes(Nest &nest) {
 static void makePointwise(Nest &nest) {
   nest.finish = [reduction = nest](OpBuilder &builder, ValueRange arguments) {
     size_t factors = reduction.factors.size();
-    Values finishing = {reduction.identity};
+    Values finishing = reduction.identities;
     if (factors != 0) {
       finishing.append(reduction.term(builder, arguments.take_front(factors)));
       finishing = reduction.combine(builder, finishing);
@@ -43,13 +43,29 @@ static void makePointwise(Nest &nest) {
   nest.extras.insert(nest.extras.begin(), nest.factors.begin(),
                      nest.factors.end());
   nest.factors.clear();
-  nest.identity = nullptr;
+  nest.identities.clear();
   nest.selectModes(modeRange(0, nest.parallelModes), nest.parallelModes);
+}
+
+/// In a row of one point, a reduce or a scan combines its identities with its
+/// values. Any other nest has no such ops.
+static void inlineRowOps(NestOp nest) {
+  for (Operation &op : llvm::make_early_inc_range(nest.getFinish().front())) {
+    if (!isa<ReduceOp, ScanOp>(op))
+      continue;
+    Values arguments(op.getOperands().drop_front(op.getNumResults()));
+    llvm::append_range(arguments,
+                       op.getOperands().take_front(op.getNumResults()));
+    OpBuilder builder(&op);
+    op.replaceAllUsesWith(copyOf(op.getRegion(0))(builder, arguments));
+    op.erase();
+  }
 }
 
 /// Walks forwards along each mode that no access walks forwards along.
 static void flipReversedModes(Nest &nest) {
-  for (unsigned mode = 0; mode < nest.modes(); ++mode) {
+  unsigned unordered = nest.hasScan ? nest.parallelModes : nest.modes();
+  for (unsigned mode = 0; mode < unordered; ++mode) {
     auto ascends = [&](const Access &access) {
       return access.strides[mode] > 0;
     };
@@ -66,9 +82,11 @@ static void sortModes(Nest &nest) {
   SmallVector<unsigned> order = modeRange(0, nest.modes());
   MutableArrayRef<unsigned> modes = order;
   sortByStride(modes.take_front(nest.parallelModes), nest.outputs.front());
-  if (nest.identity)
-    sortByStride(modes.drop_front(nest.parallelModes),
-                 nest.factors[nest.findLargestFactor()]);
+  SmallVector<Access> moving = llvm::to_vector_of<Access>(nest.accesses());
+  if (nest.isReduction())
+    moving.truncate(nest.factors.size());
+  sortByStride(modes.drop_front(nest.parallelModes),
+               moving[nest.findLargest(moving)]);
   nest.selectModes(order, nest.parallelModes);
 }
 
@@ -90,12 +108,12 @@ static void mergeAdjacentModes(Nest &nest) {
 void tensorc::plan::buildSimplified(OpBuilder &builder, Location location,
                                     Nest nest) {
   dropUnitModes(nest);
-  if (llvm::is_contained(ArrayRef(nest.extents).take_front(nest.parallelModes),
-                         0))
+  unsigned finishing = nest.isReduction() ? nest.parallelModes : nest.modes();
+  if (llvm::is_contained(ArrayRef(nest.extents).take_front(finishing), 0))
     return;
   if (llvm::is_contained(nest.extents, 0))
     nest.factors.clear();
-  if (nest.identity &&
+  if (nest.isReduction() &&
       (nest.factors.empty() || nest.modes() == nest.parallelModes))
     makePointwise(nest);
 
@@ -103,7 +121,9 @@ void tensorc::plan::buildSimplified(OpBuilder &builder, Location location,
   sortModes(nest);
   mergeAdjacentModes(nest);
   dropUnitModes(nest);
-  nest.build(builder, location);
+  NestOp op = nest.build(builder, location);
+  if (op.isPointwise())
+    inlineRowOps(op);
 }
 
 /// Whether `buffer` is an intermediate that is only ever written.
@@ -128,7 +148,7 @@ struct SimplifyModes : tensorc::impl::SimplifyModesBase<SimplifyModes> {
             if (!llvm::all_of(nest.getOutputs(), isUnread))
               buildSimplified(builder, nest.getLoc(), Nest::read(nest));
             nest.erase();
-          } else if (isa<memref::AllocOp>(op) && op->use_empty()) {
+          } else if (isa<memref::AllocOp, IotaOp>(op) && op->use_empty()) {
             op->erase();
           }
         });

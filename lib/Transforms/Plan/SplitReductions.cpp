@@ -87,10 +87,10 @@ static Cut chooseCut(int64_t extent, int64_t wanted, bool isContiguous) {
 /// Builds `nest` with its first `splitModes` reduced modes made parallel,
 /// writing the unfinished sums to `partials`.
 static void buildPartialSums(OpBuilder &builder, Location location, Nest nest,
-                             unsigned splitModes, const Access &partials) {
+                             unsigned splitModes, ArrayRef<Access> partials) {
   nest.parallelModes += splitModes;
   nest.extras.clear();
-  nest.outputs = {partials};
+  nest.outputs.assign(partials.begin(), partials.end());
   nest.finish = passThrough;
   buildSimplified(builder, location, std::move(nest));
 }
@@ -108,7 +108,8 @@ static void split(NestOp op, int64_t wanted) {
 
   int64_t extent = nest.extents[mode];
   bool isContiguous = llvm::any_of(nest.factors, [&](const Access &factor) {
-    return std::abs(factor.strides[mode]) == 1;
+    return std::abs(factor.strides[mode]) == 1 &&
+           !factor.buffer.getDefiningOp<IotaOp>();
   });
   int64_t pieces = std::min(wanted / parts, extent / 2);
   Cut cut =
@@ -125,8 +126,10 @@ static void split(NestOp op, int64_t wanted) {
   SmallVector<unsigned> axes = modeRange(nest.parallelModes, mode + 1);
   unsigned splitModes = axes.size();
   axes.append(modeRange(0, nest.parallelModes));
-  Access partials =
-      nest.allocate(builder, location, nest.identity.getType(), axes);
+  SmallVector<Access, 2> partials;
+  for (Value identity : nest.identities)
+    partials.push_back(
+        nest.allocate(builder, location, identity.getType(), axes));
 
   Nest whole = nest;
   whole.extents[mode] = cut.pieces;
@@ -139,12 +142,13 @@ static void split(NestOp op, int64_t wanted) {
     rest.extents[mode + 1] = remainder;
     for (Access &factor : rest.factors)
       factor.advance(cut.pieces * factor.strides[mode]);
-    Access lastPartials = partials;
-    lastPartials.advance(cut.pieces * partials.strides[mode]);
+    SmallVector<Access, 2> lastPartials = partials;
+    for (Access &last : lastPartials)
+      last.advance(cut.pieces * last.strides[mode]);
     buildPartialSums(builder, location, rest, splitModes, lastPartials);
   }
 
-  nest.factors = {partials};
+  nest.factors = partials;
   nest.term = passThrough;
   nest.selectModes(modeRange(0, mode + 1), nest.parallelModes);
   buildSimplified(builder, location, std::move(nest));
@@ -167,7 +171,7 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
     }
 
     getOperation().walk([&](NestOp op) {
-      if (op.getReduced().empty())
+      if (!op.isReduction() || op.getReduced().empty())
         return;
       int64_t wanted =
           parts != 0
