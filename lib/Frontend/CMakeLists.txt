@@ -1,1 +1,2 @@
-tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect TensorcTcTransforms)
+tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect TensorcTcTransforms
+                TensorcOps TensorcRuntime)

@@ -6,6 +6,7 @@
 #include "dialects/Tc/TcOps.h"
 #include "lib/Einsum/Steps.h"
 #include "lib/Frontend/Accumulation.h"
+#include "lib/Frontend/MainFunction.h"
 #include "lib/Frontend/Promotion.h"
 #include "runtime/Errors.h"
 
@@ -94,44 +95,16 @@ static Status checkOutput(const TensorType &output, const TensorType &result) {
                          "the output");
 }
 
-static mlir::RankedTensorType toTensorType(mlir::Builder &builder,
-                                           const TensorType &type) {
-  return mlir::RankedTensorType::get(
-      type.shape, tc::toMlirType(type.dtype, builder.getContext()));
-}
-
-/// The attributes for whatever differs from the default layout.
-static mlir::DictionaryAttr layoutAttributes(mlir::Builder &builder,
-                                             const TensorType &type) {
-  mlir::NamedAttrList attributes;
-  if (!type.strides.empty())
-    attributes.set(tc::TcDialect::kStrides,
-                   builder.getDenseI64ArrayAttr(type.strides));
-  // An empty tensor may have any address.
-  if (type.alignment != TensorType().alignment &&
-      !llvm::is_contained(type.shape, 0))
-    attributes.set(tc::TcDialect::kAlignment,
-                   builder.getI64IntegerAttr(type.alignment));
-  return attributes.getDictionary(builder.getContext());
-}
-
-/// Declares @main, and moves the builder into its body.
-static func::FuncOp createMain(mlir::ImplicitLocOpBuilder &builder,
-                               std::span<const TensorType> operands,
-                               const TensorType &output) {
-  llvm::SmallVector<mlir::Type> types;
-  llvm::SmallVector<mlir::DictionaryAttr> layouts;
-  for (const TensorType &operand : operands) {
-    types.push_back(toTensorType(builder, operand));
-    layouts.push_back(layoutAttributes(builder, operand));
-  }
-  auto function = func::FuncOp::create(
-      builder, "main",
-      builder.getFunctionType(types, toTensorType(builder, output)));
-  function.setAllArgAttrs(layouts);
-  function.setResultAttrs(0, layoutAttributes(builder, output));
-  builder.setInsertionPointToStart(function.addEntryBlock());
-  return function;
+Result<frontend::BoundEinsum>
+frontend::bindEinsum(const Expression &expression,
+                     std::span<const TensorType> operands,
+                     const EinsumOptions &options) {
+  TC_TRY_LET(analysis, analyze(expression, operands, options));
+  const Network &network = analysis.network;
+  TC_TRY(notation::checkIntermediates(network, analysis.steps));
+  return BoundEinsum{network.spell(network.inputs, network.output),
+                     operands.size() > 2 ? analysis.path : ContractionPath(),
+                     analysis.result};
 }
 
 Result<mlir::OwningOpRef<mlir::ModuleOp>>
@@ -139,25 +112,17 @@ frontend::buildEinsum(mlir::MLIRContext &context, const Expression &expression,
                       std::span<const TensorType> operands,
                       const std::optional<TensorType> &output,
                       const EinsumOptions &options) {
-  TC_TRY_LET(analysis, analyze(expression, operands, options));
-  const Network &network = analysis.network;
-  const TensorType &result = output ? *output : analysis.result;
-  TC_TRY(checkOutput(result, analysis.result));
-  TC_TRY(notation::checkIntermediates(network, analysis.steps));
+  TC_TRY_LET(bound, bindEinsum(expression, operands, options));
+  const TensorType &result = output ? *output : bound.result;
+  TC_TRY(checkOutput(result, bound.result));
 
-  context.loadDialect<func::FuncDialect, tc::TcDialect>();
-  mlir::ImplicitLocOpBuilder builder(mlir::UnknownLoc::get(&context), &context);
-  mlir::OwningOpRef<mlir::ModuleOp> module =
-      mlir::ModuleOp::create(builder.getLoc());
-  builder.setInsertionPointToStart(module->getBody());
-  func::FuncOp function = createMain(builder, operands, result);
+  MainFunction main(context, operands, /*scalars=*/{}, {&result, 1});
   mlir::Value einsum = tc::EinsumOp::create(
-      builder, toTensorType(builder, result),
-      network.spell(network.inputs, network.output), function.getArguments(),
-      tc::toMlirType(analysis.result.dtype, &context),
-      operands.size() > 2 ? analysis.path : ContractionPath());
-  auto returnOp = func::ReturnOp::create(builder, einsum);
+      main.builder, toTensorType(context, result.dtype, result.shape),
+      bound.subscripts, main.arguments(),
+      tc::toMlirType(bound.result.dtype, &context), bound.path);
+  auto returnOp = func::ReturnOp::create(main.builder, einsum);
   if (options.accumulate)
     makeAccumulating(returnOp);
-  return module;
+  return std::move(main.module);
 }

@@ -19,6 +19,18 @@ Result<EinsumSummary> summarize(const Expression &expression,
                                 std::span<const TensorType> operands,
                                 const EinsumOptions &options);
 
+/// What a tc.einsum needs to be told.
+struct BoundEinsum {
+  std::string subscripts;
+  ContractionPath path;
+  /// Row-major, in the type computed in.
+  TensorType result;
+};
+
+Result<BoundEinsum> bindEinsum(const Expression &expression,
+                               std::span<const TensorType> operands,
+                               const EinsumOptions &options);
+
 /// A module with one function, @main, that returns the einsum of its arguments
 /// in the type and layout of `output`, or else of the summary's result. See
 /// Accumulation.h for what `options.accumulate` adds.

@@ -2,6 +2,10 @@
 
 #include "lib/Jit/ProgramKey.h"
 
+#include "lib/Frontend/Graph.h"
+
+#include "llvm/ADT/STLExtras.h"
+
 using namespace tensorc;
 using namespace tensorc::jit;
 
@@ -17,6 +21,21 @@ ProgramKey::ProgramKey(std::string_view mlir, std::string_view entry,
     : ProgramKey(Source::Mlir, resolved) {
   add(entry);
   add(mlir);
+}
+
+ProgramKey::ProgramKey(const expr::Graph &graph, const CompileOptions &resolved)
+    : ProgramKey(Source::Graph, resolved) {
+  add(std::ssize(graph.nodes));
+  for (const expr::Node *node : graph.nodes) {
+    add(*node);
+    add(std::ssize(node->operands));
+    for (const Expr &operand : node->operands)
+      add(graph.positionOf(operand));
+  }
+  for (auto [value, type] : llvm::zip(graph.results, graph.outputs)) {
+    add(graph.positionOf(value));
+    add(type);
+  }
 }
 
 void ProgramKey::add(int64_t number) {
@@ -74,4 +93,48 @@ void ProgramKey::add(const TensorView &view) {
   add(view.shape);
   add(view.strides);
   add(runtime::alignmentOf(view.data));
+}
+
+void ProgramKey::add(const Scalar &scalar) {
+  add(static_cast<int64_t>(scalar.value().index()));
+  std::visit(
+      [&](const auto &number) {
+        add(std::string_view(reinterpret_cast<const char *>(&number),
+                             sizeof(number)));
+      },
+      scalar.value());
+}
+
+void ProgramKey::add(const expr::Node &node) {
+  using namespace expr;
+  add(static_cast<int64_t>(node.dtype));
+  add(node.shape);
+  add(node.isScalar);
+  add(static_cast<int64_t>(node.operation.index()));
+  std::visit(
+      llvm::makeVisitor([&](const Input &input) { add(input.type); },
+                        [&](const Literal &literal) { add(literal.number); },
+                        [&](const NamedOp &named) {
+                          add(static_cast<int64_t>(named.op));
+                          add(static_cast<int64_t>(named.compute));
+                        },
+                        [&](const Contraction &contraction) {
+                          add(std::string_view(contraction.subscripts));
+                          add(contraction.path);
+                        },
+                        [&](const Transpose &view) { add(view.permutation); },
+                        [&](const Slice &view) {
+                          add(view.offsets);
+                          add(view.steps);
+                        },
+                        [&](const Reduce &reduce) {
+                          add(static_cast<int64_t>(reduce.combiner));
+                          add(reduce.axes);
+                        },
+                        [&](const Cumsum &scan) { add(scan.axis); },
+                        [](auto operation) {
+                          static_assert(std::is_empty_v<decltype(operation)>,
+                                        "every attribute belongs in the key");
+                        }),
+      node.operation);
 }

@@ -8,6 +8,11 @@
 
 #include "llvm/ADT/SmallString.h"
 
+namespace tensorc::expr {
+struct Graph;
+struct Node;
+} // namespace tensorc::expr
+
 namespace tensorc::jit {
 
 /// Everything that the compiler is told of one program, as bytes that are the
@@ -35,10 +40,12 @@ public:
   ProgramKey(std::string_view mlir, std::string_view entry,
              const CompileOptions &resolved);
 
+  ProgramKey(const expr::Graph &graph, const CompileOptions &resolved);
+
   llvm::StringRef bytes() const { return buffer; }
 
 private:
-  enum class Source { Einsum, Mlir };
+  enum class Source { Einsum, Mlir, Graph };
   ProgramKey(Source source, const CompileOptions &resolved);
 
   void add(int64_t number);
@@ -49,6 +56,8 @@ private:
   void add(const EinsumOptions &options);
   void add(const TensorType &type);
   void add(const TensorView &view);
+  void add(const Scalar &scalar);
+  void add(const expr::Node &node);
 
   llvm::SmallString<1024> buffer;
 };

@@ -1,0 +1,117 @@
+//===- Node.h - What an Expr stands for -------------------------*- C++ -*-===//
+//
+// A node is plain data that has been checked and promoted, and that owns its
+// operands. Composed ops, such as softmax, have no node of their own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TENSORC_LIB_FRONTEND_NODE_H
+#define TENSORC_LIB_FRONTEND_NODE_H
+
+#include "tensorc/Expr.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tensorc::expr {
+
+using Shape = std::vector<int64_t>;
+
+struct Input {
+  TensorType type;
+};
+struct ScalarInput {};
+struct Literal {
+  Scalar number;
+};
+struct Cast {};
+/// Converts its operands as operandTypeOf says, and its value to its dtype.
+struct NamedOp {
+  Op op;
+  DType compute;
+};
+struct Contraction {
+  std::string subscripts;
+  ContractionPath path;
+};
+struct Transpose {
+  std::vector<int64_t> permutation;
+};
+struct Reshape {};
+struct Broadcast {};
+struct Slice {
+  std::vector<int64_t> offsets;
+  std::vector<int64_t> steps;
+};
+
+enum class Combiner {
+  Sum,
+  Product,
+  Min,
+  Max,
+  ArgMin,
+  ArgMax,
+  /// Gives the maximum m and, to a SecondResult, the sum of exp(x - m).
+  MaxAndExpSum,
+};
+/// Works in its operand's dtype, and drops the axes, which ascend.
+struct Reduce {
+  Combiner combiner;
+  std::vector<int64_t> axes;
+};
+struct SecondResult {};
+struct Cumsum {
+  int64_t axis;
+};
+
+using Operation = std::variant<Input, ScalarInput, Literal, Cast, NamedOp,
+                               Contraction, Transpose, Reshape, Broadcast,
+                               Slice, Reduce, SecondResult, Cumsum>;
+
+struct Node {
+  static const Node &of(const Expr &expr) { return *expr.node; }
+  static Expr create(Node node);
+
+  template <typename Kind>
+  const Kind *as() const {
+    return std::get_if<Kind>(&operation);
+  }
+
+  Operation operation;
+  std::vector<Expr> operands;
+  /// A scalar has the widest type of its kind.
+  DType dtype = DType::F32;
+  Shape shape;
+  /// Those that an output should have. Empty if no input has a say in that.
+  std::vector<int64_t> strides;
+  bool isScalar = false;
+  /// If this is an error, the other members mean nothing.
+  Status status;
+
+private:
+  static void destroy(Node *node);
+};
+
+/// The first of `operands` that has failed, or else what `build` gives. Its
+/// error is prefixed with `name`.
+Expr checked(std::string_view name, const std::vector<Expr> &operands,
+             llvm::function_ref<Result<Expr>()> build);
+
+/// `x`, or for a scalar, a tensor with no axes of the type that it has alone.
+Expr asTensor(const Expr &x);
+
+/// "2x3xf32" or "a real scalar", for messages.
+std::string spell(const Expr &x);
+
+Status checkDType(DType dtype);
+/// The axis counted from the front.
+Result<int64_t> resolveAxis(int64_t axis, const Expr &x);
+/// Fails unless `x` can be broadcast to exactly `shape`.
+Status checkBroadcast(const Expr &x, const Shape &shape);
+
+/// The type in which a NamedOp takes one of its operands. It is real where a
+/// real number scales a complex one.
+DType operandTypeOf(const Node &node, unsigned operand);
+
+} // namespace tensorc::expr
+
+#endif // TENSORC_LIB_FRONTEND_NODE_H
