@@ -1,4 +1,5 @@
 add_subdirectory(Einsum)
+add_subdirectory(Ops)
 add_subdirectory(Frontend)
 add_subdirectory(Transforms/Tc)
 add_subdirectory(Transforms/Plan)

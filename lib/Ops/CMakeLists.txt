@@ -1,0 +1,1 @@
+tensorc_library(TensorcOps MLIR USES TensorcTcDialect TensorcTcTransforms)
