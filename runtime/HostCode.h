@@ -8,8 +8,9 @@
 namespace tensorc::runtime {
 
 /// How the host calls any kernel. `arguments` points at each parameter's value.
-/// A simulated kernel ignores `block`, and reads its special registers.
-using HostEntry = void (*)(void **arguments, int64_t block);
+/// A simulated kernel ignores `block`, and reads its special registers. A Cpu
+/// kernel has its `sharedBytes` of `scratch` to itself while it runs a block.
+using HostEntry = void (*)(void **arguments, int64_t block, void *scratch);
 
 /// An entry's symbol is this, followed by its kernel's name.
 inline constexpr std::string_view kHostEntryPrefix = "tensorc.entry.";

@@ -20,7 +20,8 @@ namespace tensorc::runtime {
 inline constexpr std::string_view kModuleMagic = "\x89TCM\r\n\x1a\n";
 
 /// The newest format that this release reads.
-inline constexpr uint32_t kModuleFormatVersion = 1;
+/// Since version 2, host kernels may need scratch memory from the runtime.
+inline constexpr uint32_t kModuleFormatVersion = 2;
 
 /// The bytes of a file that holds `modules`: one program, compiled for one or
 /// more targets and architectures.

@@ -3,6 +3,7 @@
 #include "runtime/SharedObject.h"
 
 #include "runtime/Errors.h"
+#include "runtime/ThreadPool.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -94,10 +95,7 @@ namespace {
 struct Kernels final : HostCode {
   Status launch(const KernelSummary &kernel, void **arguments,
                 std::span<const MemoryRange>) const override {
-    HostEntry entry = entries.at(kernel.name);
-    for (int64_t block = 0; block < kernel.blocks; ++block)
-      entry(arguments, block);
-    return {};
+    return runBlocks(entries.at(kernel.name), kernel, arguments);
   }
 
   std::shared_ptr<const SharedObject> object;

@@ -1,5 +1,7 @@
 add_subdirectory(Kit)
 
 tensorc_library(TensorcCodegen MLIR USES TensorcKit TensorcPlanTransforms)
+file(GLOB cpu CONFIGURE_DEPENDS Cpu/*.cpp)
+target_sources(TensorcCodegen PRIVATE ${cpu})
 tensorc_tablegen(TensorcCodegen Passes.td Passes.h.inc
                  -gen-pass-decls -name Codegen)

@@ -37,7 +37,12 @@ def EmitCpu : Pass<"tc-emit-cpu", "::mlir::ModuleOp"> {
   let summary = "Turn nests into host functions and their launches";
   let description = [{
     Each nest becomes a `plan.launch` of a new function in `module @kernels`,
-    whose first parameter is the number of the block to compute.
+    whose first parameter is the number of the block to compute. One that
+    needs scratch memory takes it last, and its launch gives the size as `shared`.
   }];
+  let options = [ListOption<"features", "features", "std::string",
+                            "What the processor adds to the baseline, as avx">,
+                 Option<"force", "force", "std::string", "",
+                        "tile:N keeps tiles to N indices along each mode">];
   let dependentDialects = kernelDialects;
 }

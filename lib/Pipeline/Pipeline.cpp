@@ -6,8 +6,10 @@
 #include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Schedule/Choose.h"
+#include "lib/Schedule/CpuSchedule.h"
 #include "lib/Target/Backend.h"
 #include "lib/Target/Diagnostics.h"
+#include "lib/Target/Machines.h"
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "lib/Transforms/Plan/Passes.h"
@@ -19,8 +21,14 @@
 using namespace mlir;
 using namespace tensorc;
 
+static SmallVector<std::string> featuresOf(const target::Processor *processor) {
+  return llvm::to_vector(processor ? processor->features
+                                   : target::nativeProcessor().features);
+}
+
 void tensorc::buildPipeline(OpPassManager &passes,
-                            const CompileOptions &options, Stage stage) {
+                            const CompileOptions &options, Stage stage,
+                            const target::Processor *processor) {
   // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
   bool forGpu = options.target != Target::Cpu;
   std::string arch = forGpu ? options.arch : "";
@@ -36,9 +44,8 @@ void tensorc::buildPipeline(OpPassManager &passes,
   if (stage <= Stage::Nests) {
     // Whatever judges a nest by its shape must see it simplified.
     passes.addPass(createSimplifyModes());
-    // Tensor cores multiply reals. The split must see the extents this gives.
-    if (forGpu)
-      passes.addPass(createLowerComplex());
+    // Fast products are real. The split must see the extents this gives.
+    passes.addPass(createLowerComplex());
     passes.addPass(createSplitReductions({arch}));
     // Partial sums are the last intermediates to appear.
     passes.addPass(createPlanBuffers());
@@ -51,7 +58,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
       passes.addPass(createScheduleNests({arch, options.schedule}));
       passes.addPass(createEmitGpu({arch}));
     } else {
-      passes.addPass(createEmitCpu());
+      passes.addPass(createEmitCpu({featuresOf(processor), options.schedule}));
     }
   }
 
@@ -80,7 +87,9 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options) {
   if (options.target != Target::Cpu)
     TC_TRY(schedule::describeArch(options.arch).status());
 
-  if (!options.schedule.empty())
+  TC_TRY_LET(tileLimit, schedule::parseTileLimit(options.schedule));
+  if (!options.schedule.empty() &&
+      !(tileLimit && options.target == Target::Cpu))
     TC_TRY(schedule::parseOverride(options.schedule).status());
 
   target::DiagnosticCollector diagnostics(module.getContext());

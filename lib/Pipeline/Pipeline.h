@@ -13,6 +13,9 @@ class OpPassManager;
 } // namespace mlir
 
 namespace tensorc {
+namespace target {
+struct Processor;
+} // namespace target
 
 /// Adds the dialects that programs and passes use, and their translations to
 /// LLVM IR.
@@ -28,9 +31,11 @@ enum class Stage { Tensors, Nests, PlannedNests, Kernels };
 Stage findStage(mlir::ModuleOp module);
 
 /// Appends the passes that take a module from `stage` down to the llvm and nvvm
-/// dialects. `options` names a target, and for a GPU an architecture.
+/// dialects. `options` names a target, and for a GPU an architecture. Host code
+/// is for `processor`, or else for this one.
 void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options,
-                   Stage stage = Stage::Tensors);
+                   Stage stage = Stage::Tensors,
+                   const target::Processor *processor = nullptr);
 
 /// Lowers `module`, which must have been verified, in place, and generates
 /// code for it. Each public function becomes an entry. Diagnostics become the

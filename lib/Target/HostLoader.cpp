@@ -6,6 +6,7 @@
 #include "lib/Target/Machines.h"
 #include "lib/Target/Simulator/Simulator.h"
 #include "runtime/Errors.h"
+#include "runtime/ThreadPool.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -110,10 +111,8 @@ LoadedObject::launch(const KernelSummary &kernel, void **arguments,
     return invalidArgument("the module has no kernel named '", kernel.name,
                            "'");
   if (simulated)
-    return sim::simulate(kernel, [&] { entry(arguments, 0); }, memory);
-  for (int64_t block = 0; block < kernel.blocks; ++block)
-    entry(arguments, block);
-  return {};
+    return sim::simulate(kernel, [&] { entry(arguments, 0, nullptr); }, memory);
+  return runtime::runBlocks(entry, kernel, arguments);
 }
 
 Result<std::unique_ptr<runtime::HostCode>>

@@ -65,14 +65,17 @@ target::createPortableMachine(const Processor &processor) {
   return createMachine(std::move(builder));
 }
 
+Processor target::nativeProcessor() {
+  Processor native{llvm::sys::getHostCPUName().str()};
+  for (const runtime::CpuFeature &feature : runtime::cpuFeatures())
+    if (feature.usable)
+      native.features.emplace_back(feature.name);
+  return native;
+}
+
 Result<Processor> target::describeProcessor(std::string_view name) {
-  if (name == "native") {
-    Processor native{llvm::sys::getHostCPUName().str()};
-    for (const runtime::CpuFeature &feature : runtime::cpuFeatures())
-      if (feature.usable)
-        native.features.emplace_back(feature.name);
-    return native;
-  }
+  if (name == "native")
+    return nativeProcessor();
 
   TC_TRY_LET(machine, createPortableMachine(baselineProcessor()));
   if (!machine->getMCSubtargetInfo()->isCPUStringValid(name))
@@ -102,7 +105,7 @@ static void addEntry(llvm::Function &kernel) {
   llvm::Type *pointer = builder.getPtrTy();
   auto *entry = llvm::Function::Create(
       llvm::FunctionType::get(builder.getVoidTy(),
-                              {pointer, builder.getInt64Ty()}, false),
+                              {pointer, builder.getInt64Ty(), pointer}, false),
       llvm::Function::ExternalLinkage,
       llvm::Twine(runtime::kHostEntryPrefix) + kernel.getName(),
       kernel.getParent());
@@ -110,16 +113,24 @@ static void addEntry(llvm::Function &kernel) {
   builder.SetInsertPoint(
       llvm::BasicBlock::Create(kernel.getContext(), "", entry));
 
+  // A Cpu kernel's last parameter is its scratch memory if it states a size.
+  bool takesScratch =
+      !isGpuKernel(kernel) &&
+      kernel.getParamDereferenceableBytes(kernel.arg_size() - 1);
   llvm::SmallVector<llvm::Value *> values;
   if (!isGpuKernel(kernel))
     values.push_back(entry->getArg(1));
-  for (auto [index, type] : llvm::enumerate(
-           kernel.getFunctionType()->params().drop_front(values.size()))) {
+  for (auto [index, type] : llvm::enumerate(kernel.getFunctionType()
+                                                ->params()
+                                                .drop_front(values.size())
+                                                .drop_back(takesScratch))) {
     llvm::Value *slot =
         builder.CreateConstGEP1_64(pointer, entry->getArg(0), index);
     values.push_back(
         builder.CreateLoad(type, builder.CreateLoad(pointer, slot)));
   }
+  if (takesScratch)
+    values.push_back(entry->getArg(2));
   kernel.setCallingConv(llvm::CallingConv::C);
   builder.CreateCall(&kernel, values);
   builder.CreateRetVoid();

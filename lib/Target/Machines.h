@@ -30,6 +30,9 @@ bool callsLibdevice(const llvm::Module &module);
 /// Copies in the libdevice functions that `module` calls, as internal ones.
 Status linkLibdevice(llvm::Module &module);
 
+/// Keeps as calls the large libdevice functions that are called in many places.
+void limitInlining(llvm::Module &module);
+
 /// The processor that this process runs on.
 Result<std::unique_ptr<llvm::TargetMachine>>
 createHostMachine(llvm::CodeGenOptLevel level);
@@ -44,6 +47,9 @@ struct Processor {
 
 /// What every processor of the host's architecture can run.
 Processor baselineProcessor();
+
+/// The one that this process runs on.
+Processor nativeProcessor();
 
 /// `name` is LLVM's, as "x86-64-v3" or "znver4", or else "native".
 Result<Processor> describeProcessor(std::string_view name);

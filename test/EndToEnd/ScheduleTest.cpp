@@ -1,4 +1,4 @@
-//===- ScheduleTest.cpp - Each GPU schedule, forced -----------------------===//
+//===- ScheduleTest.cpp - Each schedule, forced ---------------------------===//
 
 #include "test/EndToEnd/Layouts.h"
 
@@ -77,6 +77,20 @@ protected:
       if (dice.percent(50))
         problem.options.compile.schedule +=
             ":" + std::to_string(dice.pick({1, 2, 3, 5, 11}));
+      return problem;
+    });
+  }
+};
+
+class CpuSchedule : public TargetTest {
+protected:
+  /// Most problems get small tiles, and so edges and many threads.
+  void withTiles(int count, const std::function<Case(Dice &)> &generate) {
+    checkRandom(GetParam(), count, [&](Dice &dice) {
+      Case problem = generate(dice);
+      if (dice.percent(70))
+        problem.options.compile.schedule =
+            "tile:" + std::to_string(dice.pick({1, 3, 5, 8, 13, 20}));
       return problem;
     });
   }
@@ -183,6 +197,36 @@ TEST_P(Schedule, Fma) {
 }
 
 TC_INSTANTIATE_ON(Schedule, Target::Sim, Target::Cuda);
+
+TEST_P(CpuSchedule, Pointwise) {
+  withTiles(50, [](Dice &dice) { return pointwise(dice, dice.percent(60)); });
+}
+
+TEST_P(CpuSchedule, Sums) { withTiles(80, reduction); }
+
+TEST_P(CpuSchedule, PackedProducts) {
+  withTiles(60, [](Dice &dice) {
+    Case problem = product(
+        dice, dice.pick({DType::F16, DType::BF16, DType::F32, DType::F64,
+                         DType::I32, DType::U64, DType::C64, DType::C128}));
+    problem.expectedSchedule = "packed";
+    return problem;
+  });
+}
+
+TEST_P(CpuSchedule, PackingConvertsOperandsAndResult) {
+  withTiles(25, [](Dice &dice) {
+    Case problem = product(dice, dice.pick({DType::I32, DType::F32}));
+    problem.operands[dice.between(0, 1)].type.dtype =
+        dice.pick({DType::Bool, DType::I8, DType::U8});
+    problem.output.type.dtype = DType::F64;
+    problem.values = Values::Small;
+    problem.expectedSchedule = "packed";
+    return problem;
+  });
+}
+
+TC_INSTANTIATE_ON(CpuSchedule, Target::Cpu);
 
 /// Types that hold a sum of some hundred thousand small products.
 constexpr std::array kLongSumTypes = {DType::I8,   DType::I32, DType::U64,

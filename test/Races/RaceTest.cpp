@@ -4,6 +4,7 @@
 #include "lib/Jit/PlanCache.h"
 #include "runtime/Executable.h"
 #include "runtime/ModuleFormat.h"
+#include "runtime/ThreadPool.h"
 #include "tensorc/tensorc.h"
 #include "test/Unit/Cache/ScratchFolder.h"
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
@@ -83,6 +84,22 @@ TEST_F(Races, FirstRunsOfHostPlans) {
   std::generate_n(std::back_inserter(plans), kRounds,
                   [] { return create(copyModule(Target::Cpu)); });
   hammer([&](int, int round) { expectCopies(plans[round]); });
+}
+
+TEST_F(Races, CallersShareTheWorkers) {
+  HostEntry entry = [](void **arguments, int64_t block, void *scratch) {
+    auto *own = static_cast<volatile int64_t *>(scratch);
+    *own = block;
+    std::this_thread::yield();
+    static_cast<int64_t *>(arguments[0])[block] += *own + 1;
+  };
+  hammer([&](int, int) {
+    std::array<int64_t, 5> results = {};
+    void *argument = results.data();
+    KernelSummary kernel{.blocks = 5, .threads = 4, .sharedBytes = 8};
+    EXPECT_THAT(runBlocks(entry, kernel, &argument), succeeds());
+    EXPECT_THAT(results, ElementsAre(1, 2, 3, 4, 5));
+  });
 }
 
 TEST_F(Races, PlansAreEvictedWhileTheyRun) {

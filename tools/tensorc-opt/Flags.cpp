@@ -69,7 +69,7 @@ Result<std::vector<Variant>> Flags::variants() const {
     }
     for (llvm::StringRef name : splitList(cpus)) {
       TC_TRY_LET(processor, target::describeProcessor(name));
-      variants.push_back({{Target::Cpu}, processor});
+      variants.push_back({{Target::Cpu, "", schedule}, processor});
     }
   }
   return variants;

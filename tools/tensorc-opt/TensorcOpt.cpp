@@ -80,7 +80,7 @@ static Result<CompiledModule> generateImage(ModuleOp module,
 
 static OpPassManager pipelineFrom(Stage stage, const Variant &variant) {
   OpPassManager passes(ModuleOp::getOperationName());
-  buildPipeline(passes, variant.options, stage);
+  buildPipeline(passes, variant.options, stage, &variant.processor);
   return passes;
 }
 

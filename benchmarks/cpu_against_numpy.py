@@ -1,0 +1,150 @@
+"""Times tensorc.einsum on the CPU beside numpy.einsum(optimize=True).
+
+Takes the f32 and f64 cases of contractions.jsonl, each shrunk until it needs at most
+2^30 multiply-adds. Both sides return new row-major arrays and use every processor that
+the process may run on; `taskset` narrows that.
+"""
+
+import argparse
+import json
+import math
+import os
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+
+import tensorc
+
+Array = npt.NDArray[np.floating]
+
+MOST_MULTIPLY_ADDS = 2**30
+DTYPES = {"f32": np.float32, "f64": np.float64}
+TOLERANCES = {"f32": 1e-4, "f64": 1e-12}
+# These hold OpenBLAS to other kernels or threads than its own choice.
+BLAS_SETTINGS = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS"]
+BLAS_SETTINGS += ["OMP_NUM_THREADS"]
+
+
+@dataclass
+class Case:
+    name: str
+    expr: str
+    sizes: dict[str, int]
+    dtype: str
+
+    def terms(self) -> list[str]:
+        return self.expr.split("->")[0].split(",")
+
+    def shapes(self) -> list[list[int]]:
+        return [[self.sizes[label] for label in term] for term in self.terms()]
+
+    def multiply_adds(self) -> int:
+        """In the best order of pairwise products."""
+        path, _ = tensorc.einsum_path(self.expr, *self.shapes(), shapes=True)
+        live = [set(term) for term in self.terms()]
+        total = 0
+        for step in path:
+            labels = set[str]().union(*(live.pop(i) for i in sorted(step)[::-1]))
+            total += math.prod(self.sizes[label] for label in labels)
+            live.append(labels & set(self.expr.split("->")[1]).union(*live))
+        return total
+
+    def shrink(self) -> None:
+        """Takes a little off the longest extent until the case is small enough."""
+        while self.multiply_adds() > MOST_MULTIPLY_ADDS:
+            longest = max(self.sizes, key=self.sizes.__getitem__)
+            self.sizes[longest] -= max(self.sizes[longest] // 256, 1)
+
+
+def read_cases(only: str) -> list[Case]:
+    lines = Path(__file__).with_name("contractions.jsonl").read_text().splitlines()
+    return [
+        Case(row["name"], row["expr"], row["sizes"], row["dtype"])
+        for row in map(json.loads, lines)
+        if row["dtype"] in DTYPES and re.search(only, row["name"])
+    ]
+
+
+def make_operands(case: Case) -> list[Array]:
+    # A prime number of values, repeated, is quick to make and follows no stride.
+    random = np.random.default_rng(0)
+    return [
+        np.resize(random.uniform(-1, 1, 100003).astype(DTYPES[case.dtype]), shape)
+        for shape in case.shapes()
+    ]
+
+
+def measure(
+    run: Callable[[], Array], clock: Callable[[], float]
+) -> tuple[float, Array]:
+    """The least time of several calls, or of two slow ones, and the result."""
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < 5 and sum(times) < 0.15):
+        start = clock()
+        result = run()
+        times.append(clock() - start)
+    return min(times), result
+
+
+def numpy_einsum(expr: str, operands: list[Array]) -> Array:
+    return np.ascontiguousarray(np.einsum(expr, *operands, optimize=True))
+
+
+def speedup(case: Case, clock: Callable[[], float]) -> float:
+    """Prints the case's row."""
+    operands = make_operands(case)
+    ours, actual = measure(
+        partial(tensorc.einsum, case.expr, *operands, target="cpu"), clock
+    )
+    theirs, expected = measure(partial(numpy_einsum, case.expr, operands), clock)
+    if actual.shape != expected.shape or not actual.flags.c_contiguous:
+        sys.exit(f"{case.name}: the result has the wrong shape or layout")
+    actual -= expected
+    error = math.sqrt(np.vdot(actual, actual) / np.vdot(expected, expected))
+    if not error <= TOLERANCES[case.dtype]:
+        sys.exit(f"{case.name}: the results differ by {error:.1e}")
+    sizes = ",".join(f"{label}={size}" for label, size in case.sizes.items())
+    figures = [f"{x:.2f}" for x in (ours * 1e3, theirs * 1e3, theirs / ours)]
+    print(case.name, *figures, f"{error:.1e}", sizes, sep="\t", flush=True)
+    if len(os.sched_getaffinity(0)) > 1:
+        # OpenBLAS's threads spin for a while, which would slow the next case.
+        time.sleep(0.1)
+    return theirs / ours
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", metavar="REGEX", help="cases to run")
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="for one thread of a busy machine"
+    )
+    arguments = parser.parse_args()
+    if settings := [name for name in BLAS_SETTINGS if name in os.environ]:
+        sys.exit(f"unset {' and '.join(settings)}, so that NumPy runs at its best")
+    cases = read_cases(arguments.only)
+    if not cases:
+        sys.exit(f"no f32 or f64 case matches {arguments.only!r}")
+
+    clock = time.process_time if arguments.cpu_time else time.perf_counter
+    print("name", "tensorc_ms", "numpy_ms", "speedup", "error", "sizes", sep="\t")
+    speedups = []
+    for case in cases:
+        case.shrink()
+        speedups.append(speedup(case, clock))
+    print(
+        f"{len(cases)} cases on {len(os.sched_getaffinity(0))} threads:",
+        f"geometric mean {statistics.geometric_mean(speedups):.2f},",
+        f"least {min(speedups):.2f}",
+    )
+
+
+if __name__ == "__main__":
+    main()
