@@ -82,17 +82,20 @@ void *Arrays::allocateScratch(void *self, size_t bytes, int gpu, void *) {
   }
 }
 
-void Arrays::run(const Plan &plan, std::span<const TensorView> inputs,
-                 nb::handle output, const TensorView &outputView) {
+void Arrays::run(const Plan &plan, std::span<const TensorView> views,
+                 std::span<const Scalar> scalars, nb::handle output) {
   RunOptions options;
-  if (outputView.device.kind == Device::Cuda) {
-    options.stream = stream(output, outputView.device.ordinal);
+  if (Device device = views.back().device; device.kind == Device::Cuda) {
+    options.stream = stream(output, device.ordinal);
     // The scratch array lives as long as this object.
     options.allocator = {allocateScratch,
                          [](void *, void *, size_t, int, void *) {}, this};
   }
-  Status status = withoutGil(
-      [&] { return plan.run(inputs, std::span(&outputView, 1), options); });
+  size_t inputs = views.size() - plan.outputs().size();
+  Status status = withoutGil([&] {
+    return plan.run(views.first(inputs), scalars, views.subspan(inputs),
+                    options);
+  });
   if (scratchError)
     std::rethrow_exception(scratchError);
   check(status);

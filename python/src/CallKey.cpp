@@ -60,6 +60,11 @@ void CallKey::addValue(nb::handle value, int depth) {
   objects.push_back(nb::borrow(value));
 }
 
+void CallKey::addScalar(size_t position, DType kind) {
+  add('p', position);
+  add('k', kind);
+}
+
 void CallKey::addLayout(const TensorView &view) {
   auto address = reinterpret_cast<uintptr_t>(view.data);
   add('t', std::to_array<int>({static_cast<int>(view.dtype), view.device.kind,

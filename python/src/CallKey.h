@@ -19,6 +19,7 @@ public:
   /// The caller sees to it that the address is never reused.
   void addAddress(nb::handle object);
   void addLayout(const TensorView &view);
+  void addScalar(size_t position, DType kind);
   void addText(std::string_view string);
 
   const std::string &bytes() const { return text; }

@@ -1,8 +1,9 @@
 //===- Module.cpp - The extension module tensorc._native ------------------===//
 
+#include "python/src/Builder.h"
+#include "python/src/Convert.h"
 #include "python/src/Operation.h"
 #include "python/src/Torch.h"
-#include "tensorc/Einsum.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -16,48 +17,6 @@ using namespace tensorc;
 using namespace tensorc::python;
 using namespace nb::literals;
 
-using Labels = std::vector<int64_t>;
-using Lists = std::pair<std::vector<Labels>, std::optional<Labels>>;
-using Subscripts = std::variant<std::string, Lists>;
-using Order = std::variant<std::string, ContractionPath>;
-
-static DType dtypeNamed(const std::string &name) {
-  if (std::optional<DType> dtype = parseDType(name))
-    return *dtype;
-  nb::raise_type_error("there is no element type '%s'", name.c_str());
-}
-
-static Target targetNamed(const std::string &name) {
-  if (std::optional<Target> target = parseTarget(name))
-    return *target;
-  throw nb::value_error(
-      ("the target is '" + name + "', but it must be auto, cuda, cpu or sim")
-          .c_str());
-}
-
-static Expression toExpression(const Subscripts &subscripts) {
-  if (const auto *lists = std::get_if<Lists>(&subscripts))
-    return LabelLists{lists->first, lists->second};
-  return std::get<std::string>(subscripts);
-}
-
-static EinsumOptions toOptions(const std::optional<std::string> &dtype,
-                               const Order &order) {
-  static const std::unordered_map<std::string, Optimize> strategies = {
-      {"auto", Optimize::Auto},
-      {"left-to-right", Optimize::LeftToRight},
-      {"greedy", Optimize::Greedy},
-      {"optimal", Optimize::Optimal}};
-  EinsumOptions options;
-  if (dtype)
-    options.dtype = dtypeNamed(*dtype);
-  if (const auto *path = std::get_if<ContractionPath>(&order))
-    options.optimize = *path;
-  else
-    options.optimize = strategies.at(std::get<std::string>(order));
-  return options;
-}
-
 static void bindPlans(nb::module_ &module) {
   nb::class_<TensorType>(module, "TensorType")
       .def("__init__",
@@ -67,11 +26,15 @@ static void bindPlans(nb::module_ &module) {
            })
       .def_prop_ro("dtype",
                    [](const TensorType &type) { return toString(type.dtype); })
-      .def_ro("shape", &TensorType::shape);
+      .def_ro("shape", &TensorType::shape)
+      .def_ro("strides", &TensorType::strides);
 
   nb::class_<Plan>(module, "Plan")
       .def_prop_ro("outputs", &Plan::outputs, nb::rv_policy::copy)
       .def_prop_ro("workspace_bytes", &Plan::workspaceBytes)
+      .def_prop_ro("launches",
+                   [](const Plan &plan) { return plan.kernels().size(); })
+      .def("explain", &Plan::explain)
       .def(
           "load",
           [](const Plan &plan, std::optional<int> gpu) {
@@ -128,9 +91,13 @@ NB_MODULE(_native, module) {
   module.attr("__version__") = TENSORC_VERSION;
   bindPlans(module);
   bindEinsum(module);
+  bindBuilder(module);
   nb::class_<Operation>(module, "Operation")
-      .def(nb::init<nb::object, nb::object, nb::dict>())
+      .def(nb::init<nb::object, nb::object, nb::object, nb::dict>())
       .def("run", &Operation::run, "spec"_a.none(), "operands"_a,
-           "out"_a.none());
+           "out"_a.none())
+      .def("call", &Operation::call, "spec"_a.none(), "arguments"_a,
+           "out"_a.none())
+      .def("plan", &Operation::plan, "spec"_a.none(), "arguments"_a);
   module.def("use_torch_exchange", useTorchExchange);
 }

@@ -4,8 +4,10 @@
 
 #include "python/src/Arrays.h"
 #include "python/src/CallKey.h"
+#include "python/src/Convert.h"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -16,31 +18,104 @@ using namespace tensorc::python;
 
 static constexpr size_t kCachedCalls = 1024;
 
-nb::handle Operation::commonLibrary(const nb::tuple &operands,
-                                    nb::handle out) const {
-  auto libraryOf = [&](nb::handle array) -> nb::handle {
-    return PyDict_GetItem(libraries.ptr(), array.type().ptr());
-  };
-  if (operands.size() == 0)
-    return {};
-  nb::handle library = libraryOf(out.is_none() ? operands[0] : out);
-  for (nb::handle operand : operands)
-    if (!libraryOf(operand).is(library))
+/// A call's arguments, sorted by what a plan does with them.
+struct Operation::Call {
+  nb::handle spec;
+  nb::tuple operands;
+  /// An array or None for each of the first outputs.
+  nb::tuple outs;
+  std::vector<Scalar> scalars = {};
+  /// The place of each scalar among the arguments.
+  std::vector<size_t> positions = {};
+
+  /// Moves the numbers from `operands` to `scalars`.
+  void separateScalars() {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (std::optional<Scalar> number = toScalar(operands[i])) {
+        scalars.push_back(*number);
+        positions.push_back(i);
+      }
+    }
+    if (scalars.empty())
+      return;
+    nb::list arrays;
+    for (size_t i = 0; i < operands.size(); ++i)
+      if (!std::ranges::binary_search(positions, i))
+        arrays.append(operands[i]);
+    operands = nb::tuple(arrays);
+  }
+
+  /// Null unless the caller gives this output.
+  nb::handle out(size_t index) const {
+    if (index >= outs.size() || outs[index].is_none())
       return {};
-  return library;
+    return outs[index];
+  }
+};
+
+static nb::tuple asOuts(nb::handle out) {
+  return out.is_none() ? nb::tuple() : nb::make_tuple(out);
 }
 
 nb::object Operation::run(nb::handle spec, const nb::tuple &operands,
                           nb::handle out) {
-  nb::handle library = commonLibrary(operands, out);
-  nb::object unified;
+  Call call{spec, operands, asOuts(out)};
+  return dispatch(call, operands, out);
+}
+
+nb::object Operation::call(nb::handle spec, const nb::tuple &arguments,
+                           nb::handle out) {
+  Call call{spec, arguments,
+            nb::isinstance<nb::tuple>(out) ? nb::borrow<nb::tuple>(out)
+                                           : asOuts(out)};
+  call.separateScalars();
+  return dispatch(call, arguments, out);
+}
+
+Plan Operation::plan(nb::handle spec, const nb::tuple &arguments) {
+  Call call{spec, arguments, nb::tuple()};
+  call.separateScalars();
+  nb::handle library = adoptOperands(call);
+  Arrays arrays(library);
+  std::vector<TensorView> views;
+  views.reserve(call.operands.size());
+  for (nb::handle operand : call.operands)
+    views.push_back(arrays.view(operand));
+  return entryFor(library, call, views)->plan;
+}
+
+nb::handle Operation::commonLibrary(const Call &call) const {
+  auto libraryOf = [&](nb::handle array) -> nb::handle {
+    return PyDict_GetItem(libraries.ptr(), array.type().ptr());
+  };
+  if (call.operands.size() == 0)
+    return {};
+  nb::handle library = libraryOf(call.operands[0]);
+  for (nb::handle operand : call.operands)
+    if (!libraryOf(operand).is(library))
+      return {};
+  for (nb::handle out : call.outs)
+    if (!out.is_none() && !libraryOf(out).is(library))
+      return {};
+  return library;
+}
+
+nb::handle Operation::adoptOperands(Call &call) const {
+  nb::object unified = unify(call.operands, call.outs);
+  call.operands = nb::cast<nb::tuple>(unified[1]);
+  return unified[0]; // Libraries are never destroyed.
+}
+
+nb::object Operation::dispatch(Call &call, const nb::tuple &arguments,
+                               nb::handle out) {
+  nb::handle library = commonLibrary(call);
   if (!library) {
-    unified = unify(operands, out);
-    library = unified[0];
+    if (nb::object traced = trace(call.spec, arguments, out); !traced.is_none())
+      return traced;
+    library = adoptOperands(call);
   }
   try {
-    return runIn(library, spec,
-                 unified ? nb::cast<nb::tuple>(unified[1]) : operands, out);
+    return runIn(library, call);
   } catch (nb::python_error &error) {
     if (library.attr("is_out_of_memory")(error.value()).is(Py_True))
       nb::raise_from(error, PyExc_MemoryError, "%s",
@@ -54,53 +129,66 @@ static bool areOnOneDevice(std::span<const TensorView> views) {
                                     &TensorView::device) == views.end();
 }
 
-nb::object Operation::runIn(nb::handle library, nb::handle spec,
-                            const nb::tuple &operands, nb::handle out) {
+nb::object Operation::runIn(nb::handle library, const Call &call) {
   Arrays arrays(library);
   std::vector<TensorView> views;
-  views.reserve(operands.size() + 1);
-  for (nb::handle operand : operands)
+  views.reserve(call.operands.size() + 1);
+  for (nb::handle operand : call.operands)
     views.push_back(arrays.view(operand));
-  nb::object output;
-  if (!out.is_none()) {
-    output = library.attr("writable")(out);
-    views.push_back(arrays.view(output));
+  std::vector<nb::object> outputs(call.outs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (nb::handle out = call.out(i)) {
+      outputs[i] = library.attr("writable")(out);
+      views.push_back(arrays.view(outputs[i]));
+    }
   }
   // This raises the error, naming the operands.
   if (!areOnOneDevice(views))
-    unify(operands, out);
+    unify(call.operands, call.outs);
 
-  auto entry = entryFor(library, spec, views, !out.is_none());
-  if (out.is_none()) {
-    output = entry->allocate();
-    views.push_back(arrays.viewNew(output));
+  auto entry = entryFor(library, call, views);
+  outputs.resize(entry->outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (call.out(i))
+      continue;
+    outputs[i] = entry->outputs[i].allocate();
+    auto place = static_cast<ptrdiff_t>(call.operands.size() + i);
+    views.insert(views.begin() + place, arrays.viewNew(outputs[i]));
   }
-  arrays.run(entry->plan, std::span(views).first(operands.size()), output,
-             views.back());
+  arrays.run(entry->plan, views, call.scalars, outputs.back());
 
-  if (!out.is_none()) {
-    library.attr("written")(out, output);
-    return nb::borrow(out);
+  nb::object scratch = arrays.release();
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (nb::handle out = call.out(i)) {
+      library.attr("written")(out, outputs[i]);
+      outputs[i] = nb::borrow(out);
+    } else if (nb::handle finish = entry->outputs[i].finish;
+               !finish.is_none()) {
+      nb::list others(call.operands);
+      if (scratch)
+        others.append(scratch);
+      outputs[i] = finish(outputs[i], others);
+    }
   }
-  if (entry->finish.is_none())
-    return output;
-  nb::list others(operands);
-  if (nb::object scratch = arrays.release())
-    others.append(scratch);
-  return entry->finish(output, others);
+  if (entry->returnsTuple)
+    return nb::tuple(nb::cast(outputs));
+  return outputs[0];
 }
 
 std::shared_ptr<const Operation::Entry>
-Operation::entryFor(nb::handle library, nb::handle spec,
-                    std::span<const TensorView> views, bool hasOut) {
+Operation::entryFor(nb::handle library, const Call &call,
+                    std::span<const TensorView> views) {
   std::optional<int> gpu;
   if (!views.empty() && views[0].device.kind == Device::Cuda)
     gpu = views[0].device.ordinal;
 
   CallKey key;
-  key.addAddress(library); // Libraries are never destroyed.
-  key.addValue(spec);
-  key.addValue(hasOut ? Py_True : Py_False);
+  key.addAddress(library);
+  key.addValue(call.spec);
+  for (size_t i = 0; i < call.outs.size(); ++i)
+    key.addValue(call.out(i) ? Py_True : Py_False);
+  for (size_t i = 0; i < call.scalars.size(); ++i)
+    key.addScalar(call.positions[i], kindOf(call.scalars[i]));
   for (const TensorView &view : views)
     key.addLayout(view);
   if (const char *target = gpu ? nullptr : std::getenv("TENSORC_TARGET"))
@@ -110,14 +198,25 @@ Operation::entryFor(nb::handle library, nb::handle spec,
     return entries.front();
   }
 
-  std::vector<TensorType> inputs;
-  for (const TensorView &view : views.first(views.size() - hasOut))
-    inputs.push_back(view.type());
-  auto output = hasOut ? std::optional(views.back().type()) : std::nullopt;
-  nb::object made =
-      prepare(spec, library, std::move(inputs), std::move(output), gpu);
-  auto entry = std::make_shared<const Entry>(Entry{
-      key.bytes(), key.referents(), nb::cast<Plan>(made[0]), made[1], made[2]});
+  nb::list inputs, outs;
+  nb::dict scalars;
+  auto view = views.begin();
+  for (size_t i = 0; i < call.operands.size(); ++i)
+    inputs.append((view++)->type());
+  for (size_t i = 0; i < call.outs.size(); ++i)
+    outs.append(call.out(i) ? nb::cast((view++)->type()) : nb::none());
+  for (size_t i = 0; i < call.scalars.size(); ++i)
+    scalars[nb::int_(call.positions[i])] = toString(kindOf(call.scalars[i]));
+  nb::object made = prepare(call.spec, library, inputs, scalars, outs, gpu);
+
+  std::vector<Entry::Output> outputs;
+  nb::list makers(made[1]);
+  outputs.reserve(makers.size());
+  for (nb::handle output : makers)
+    outputs.push_back({output[0], output[1]});
+  auto entry = std::make_shared<const Entry>(
+      Entry{key.bytes(), key.referents(), nb::cast<Plan>(made[0]),
+            std::move(outputs), nb::cast<bool>(made[2])});
   remember(entry);
   return entry;
 }

@@ -20,35 +20,47 @@ namespace tensorc::python {
 /// The GIL guards all members.
 class Operation {
 public:
-  Operation(nb::object prepare, nb::object unify, nb::dict libraries)
-      : prepare(std::move(prepare)), unify(std::move(unify)),
-        libraries(std::move(libraries)) {}
+  Operation(nb::object prepare, nb::object trace, nb::object unify,
+            nb::dict libraries)
+      : prepare(std::move(prepare)), trace(std::move(trace)),
+        unify(std::move(unify)), libraries(std::move(libraries)) {}
   Operation(const Operation &) = delete;
 
   /// `spec` holds the arguments that are not arrays. `out` may be None.
   nb::object run(nb::handle spec, const nb::tuple &operands, nb::handle out);
+  /// Like `run`, but Python's numbers become the plan's scalars, and `out` may
+  /// be a tuple with an array or None for each output.
+  nb::object call(nb::handle spec, const nb::tuple &arguments, nb::handle out);
+  /// The plan that `call` would run.
+  Plan plan(nb::handle spec, const nb::tuple &arguments);
 
 private:
+  struct Call;
   struct Entry {
+    /// Both None for an output that the caller gives; `finish` may be anyway.
+    struct Output {
+      nb::object allocate, finish;
+    };
+
     std::string key;
     std::vector<nb::object> referents;
     Plan plan;
-    /// Both None if the call has an `out`; `finish` may be None anyway.
-    nb::object allocate, finish;
+    std::vector<Output> outputs;
+    bool returnsTuple;
   };
   /// Shared, since another thread may evict an entry that is running.
   using Entries = std::list<std::shared_ptr<const Entry>>;
 
-  nb::handle commonLibrary(const nb::tuple &operands, nb::handle out) const;
-  nb::object runIn(nb::handle library, nb::handle spec,
-                   const nb::tuple &operands, nb::handle out);
-  /// `views` are the inputs, and then `out` if there is one.
-  std::shared_ptr<const Entry> entryFor(nb::handle library, nb::handle spec,
-                                        std::span<const TensorView> views,
-                                        bool hasOut);
+  nb::handle commonLibrary(const Call &call) const;
+  nb::handle adoptOperands(Call &call) const;
+  nb::object dispatch(Call &call, const nb::tuple &arguments, nb::handle out);
+  nb::object runIn(nb::handle library, const Call &call);
+  /// `views` are the inputs, and then the outputs that the caller gives.
+  std::shared_ptr<const Entry> entryFor(nb::handle library, const Call &call,
+                                        std::span<const TensorView> views);
   void remember(const std::shared_ptr<const Entry> &entry);
 
-  nb::object prepare, unify;
+  nb::object prepare, trace, unify;
   nb::dict libraries;
   /// The most recently used comes first.
   Entries entries;

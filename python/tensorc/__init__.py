@@ -1,15 +1,76 @@
 """A JIT tensor compiler for NumPy, PyTorch, CuPy and JAX arrays."""
 
+from typing import TYPE_CHECKING
+
+from . import _functions, _ops, _traced
 from ._einsum import einsum, tensordot, transpose
+from ._functions import (
+    all,
+    any,
+    argmax,
+    argmin,
+    cast,
+    cumsum,
+    layer_norm,
+    logsumexp,
+    max,
+    mean,
+    min,
+    prod,
+    rms_norm,
+    softmax,
+    sum,
+    var,
+)
+from ._jit import Explanation, jit
 from ._native import __version__
+from ._ops import clamp
 from ._path import PathInfo, Step, einsum_path
+from ._pointwise import pointwise
+from ._traced import Traced
 
 __all__ = [
+    "Explanation",
     "PathInfo",
     "Step",
+    "Traced",
     "__version__",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "cast",
+    "clamp",
+    "cumsum",
     "einsum",
     "einsum_path",
+    "jit",
+    "layer_norm",
+    "logsumexp",
+    "max",
+    "mean",
+    "min",
+    "pointwise",
+    "prod",
+    "rms_norm",
+    "softmax",
+    "sum",
     "tensordot",
     "transpose",
+    "var",
 ]
+
+# The named ops, such as add, exp and where.
+globals().update(_ops.NAMED_OPS, clamp=clamp)
+__all__ += [name for name in _ops.NAMED_OPS if name != "clamp"]
+
+_traced.FUNCTIONS.update(_ops.NAMED_OPS, clamp=clamp)
+_traced.FUNCTIONS.update(
+    (name, function)
+    for name, function in vars(_functions).items()
+    if name in __all__ and name.islower()
+)
+
+if TYPE_CHECKING:
+
+    def __getattr__(name: str) -> _ops.NamedOp: ...

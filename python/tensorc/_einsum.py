@@ -2,9 +2,10 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias, cast
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _native
@@ -12,8 +13,10 @@ from ._arguments import Optimize, check_limit, parse_optimize, split_arguments
 from ._dtypes import parse_dtype
 from ._operation import Call, operation
 from ._path import describe
+from ._traced import Traced, contract
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+Shape: TypeAlias = Sequence[int]
 
 
 def einsum(
@@ -73,7 +76,7 @@ def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
     limit = math.inf if memory_limit is None else memory_limit
     check_limit(limit, "memory_limit")
 
-    output = call.output
+    output = call.outs[0] if call.outs else None
     if order.limit < math.inf or call.library.narrowed:
         summary = _native.summarize_einsum(expression, call.inputs, dtype, order.how)
         order.check(describe(summary).largest_intermediate)
@@ -89,12 +92,29 @@ def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
     return plan
 
 
-def _compile_labels(inputs: list[Any], output: Any, call: Call) -> _native.Plan:
-    return _compile_einsum(((inputs, output), None, "auto", None, None), call)
+def _trace_einsum(spec: tuple[Any, ...], operands: tuple[Any, ...]) -> Traced:
+    expression, dtype, optimize, memory_limit, target = spec
+    order = parse_optimize(optimize)
+    if order.limit < math.inf or memory_limit is not None or target is not None:
+        raise ValueError("an einsum of traced operands takes no limit and no target")
+    dtype = None if dtype is None else parse_dtype(dtype)
+    return contract(expression, operands, dtype, order.how)
 
 
-def _compile_tensordot(axes: Any, call: Call) -> _native.Plan:
-    a, b = (operand.shape for operand in call.inputs)
+def _by_labels(labels: Callable[..., tuple[list[Any], Any]]) -> _native.Operation:
+    """The einsum whose labels are `labels(spec, *shapes)`."""
+
+    def compile_call(spec: Any, call: Call) -> _native.Plan:
+        expression = labels(spec, *(operand.shape for operand in call.inputs))
+        return _compile_einsum((expression, None, "auto", None, None), call)
+
+    def trace_call(spec: Any, operands: tuple[Any, ...]) -> Traced:
+        return contract(labels(spec, *map(np.shape, operands)), operands)
+
+    return operation(compile_call, trace_call)
+
+
+def _tensordot_labels(axes: Any, a: Shape, b: Shape) -> tuple[list[Any], Any]:
     if isinstance(axes, int):
         if axes < 0:
             raise ValueError(f"axes is {axes}, but a count must be zero or more")
@@ -112,18 +132,18 @@ def _compile_tensordot(axes: Any, call: Call) -> _native.Plan:
     left = list(range(len(a)))
     right = [partner.get(axis, len(a) + axis) for axis in range(len(b))]
     free = [label for label in left + right if label not in of_a]
-    return _compile_labels([left, right], free, call)
+    return [left, right], free
 
 
-def _compile_transpose(axes: Any, call: Call) -> _native.Plan:
-    rank = len(call.inputs[0].shape)
+def _transpose_labels(axes: Any, shape: Shape) -> tuple[list[Any], Any]:
+    rank = len(shape)
     order = range(rank)[::-1] if axes is None else axes
     order = normalize_axis_tuple(order, rank, "axes")
     if len(order) != rank:
         raise ValueError(f"axes names {len(order)} axes, but the array has {rank}")
-    return _compile_labels([list(range(rank))], order, call)
+    return [list(range(rank))], order
 
 
-_EINSUM = operation(_compile_einsum)
-_TENSORDOT = operation(_compile_tensordot)
-_TRANSPOSE = operation(_compile_transpose)
+_EINSUM = operation(_compile_einsum, _trace_einsum)
+_TENSORDOT = _by_labels(_tensordot_labels)
+_TRANSPOSE = _by_labels(_transpose_labels)

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from . import _cuda, _libraries
 from ._libraries import Library
-from ._native import Operation, Plan, TensorType
+from ._native import Expr, Operation, Plan, TensorType
 
 
 class Call(NamedTuple):
@@ -14,8 +16,10 @@ class Call(NamedTuple):
 
     library: Library
     inputs: list[TensorType]
-    # The type of `out`.
-    output: TensorType | None
+    # The kind of each run-time scalar, by its position among the arguments.
+    scalars: dict[int, str]
+    # The types of the first outputs, where the caller gives them.
+    outs: list[TensorType | None]
     # The ordinal of the operands' GPU; None in host memory.
     gpu: int | None
 
@@ -29,30 +33,45 @@ class Call(NamedTuple):
         return name if name and name != "auto" else "cpu"
 
 
-def operation(compile_call: Callable[[Any, Call], Plan]) -> Operation:
-    """Makes an Operation of a function that compiles it.
+class Several(NamedTuple):
+    """A plan whose results are returned as a tuple, even if there is only one."""
 
-    `Operation.run(spec, operands, out)` reads the arrays, allocates the result and
+    plan: Plan
+
+
+def operation(
+    compile_call: Callable[[Any, Call], Plan | Several],
+    trace_call: Callable[[Any, tuple[Any, ...]], object],
+) -> Operation:
+    """Makes an Operation of a function that compiles it, and one that traces it.
+
+    `Operation.run(spec, operands, out)` reads the arrays, allocates the results and
     runs the plan. It calls `compile_call(spec, call)` once for each `spec`, which
-    holds the arguments that are not arrays, and each layout of the operands.
+    holds the arguments that are not arrays, and each layout of the operands. If an
+    operand is traced, it only returns `trace_call(spec, operands)`.
     """
 
-    def prepare(spec: object, *fields: Any) -> tuple[Plan, object, object]:
+    def prepare(spec: object, *fields: Any) -> tuple[Plan, list[object], bool]:
         call = Call(*fields)
-        if call.gpu is None:
-            plan = compile_call(spec, call)
-        else:
-            # Plans are compiled for the architecture of the current GPU.
-            with _cuda.current_gpu(call.gpu):
-                plan = compile_call(spec, call)
+        # Plans are compiled for the architecture of the current GPU.
+        with nullcontext() if call.gpu is None else _cuda.current_gpu(call.gpu):
+            compiled = compile_call(spec, call)
+        plan = compiled.plan if isinstance(compiled, Several) else compiled
         plan.load(call.gpu)
-        if call.output is not None:
-            return plan, None, None
-        result = plan.outputs[0]
-        return (
-            plan,
-            call.library.allocator(result, call.gpu),
-            call.library.finisher(result, call.gpu),
-        )
+        library, gpu = call.library, call.gpu
+        makers: list[object] = [
+            (None, None)
+            if out
+            else (library.allocator(result, gpu), library.finisher(result, gpu))
+            for result, out in zip_longest(plan.outputs, call.outs)
+        ]
+        return plan, makers, isinstance(compiled, Several)
 
-    return Operation(prepare, _libraries.unify, _libraries.BY_TYPE)
+    def trace(spec: object, operands: tuple[Any, ...], out: object) -> object:
+        if not any(isinstance(operand, Expr) for operand in operands):
+            return None
+        if out is not None:
+            raise TypeError("out cannot be given with traced operands; use the result")
+        return trace_call(spec, operands)
+
+    return Operation(prepare, trace, _libraries.unify, _libraries.BY_TYPE)

@@ -83,3 +83,11 @@ def test_memory_is_cupys():
         result = tensorc.einsum(CHAIN, a, a, a)
     assert pool.used_bytes() == result.nbytes
     assert pool.total_bytes() >= 2 * result.nbytes
+
+
+def test_a_fused_program_follows_the_layout():
+    x = cupy.asarray(A).T
+    scaled, sums = tensorc.jit(lambda x, s: (x * s, x.sum(1)))(x, 2)
+    assert scaled.strides == x.strides
+    assert_same(scaled, A.T * 2)
+    assert_same(sums, A.T.sum(1))

@@ -87,3 +87,10 @@ def test_running_out_of_memory():
     with pytest.raises(MemoryError):
         tensorc.einsum("i,j", ones, ones)
     assert tensorc.einsum("i,i", ones, ones) == 1 << 18
+
+
+def test_a_fused_program(a):
+    scaled, where = tensorc.jit(lambda x, s: (x.T * s, x.argmax(1)))(a, 0.5)
+    assert scaled.devices() == where.devices() == a.devices()
+    np.testing.assert_array_equal(scaled, A.T / 2, strict=True)
+    np.testing.assert_array_equal(where, A.argmax(1).astype("i4"), strict=True)

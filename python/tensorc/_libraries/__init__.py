@@ -10,7 +10,7 @@ from .._dtypes import short_name
 from .base import Library
 from .numpy import NumPy
 
-__all__ = ["BY_TYPE", "Library", "unify"]
+__all__ = ["BY_TYPE", "Library", "is_array", "unify"]
 
 _NUMPY = NumPy()
 _DLPACK_GPUS = (2, 13)  # CUDA's device memory and managed memory
@@ -56,7 +56,7 @@ def _library_of(array: object) -> Library | None:
     return None
 
 
-def _is_array(operand: object) -> bool:
+def is_array(operand: object) -> bool:
     """As opposed to a number or a list, which goes wherever the arrays are."""
     return hasattr(operand, "__dlpack__") or _library_of(operand) is not None
 
@@ -82,7 +82,7 @@ def _common_gpu(arrays: dict[str, Any]) -> int | None:
 def _adopt(operand: Any, library: Library, gpu: int | None) -> Any:
     if _library_of(operand):
         return operand
-    if not _is_array(operand):
+    if not is_array(operand):
         operand = np.array(operand)
         short_name(operand.dtype.name)
     elif isinstance(operand, np.ndarray) and library is not _NUMPY:
@@ -90,17 +90,21 @@ def _adopt(operand: Any, library: Library, gpu: int | None) -> Any:
     return library.adopt(operand, gpu)
 
 
-def unify(operands: tuple[Any, ...], out: Any) -> tuple[Library, tuple[Any, ...]]:
+def unify(
+    operands: tuple[Any, ...], outs: tuple[Any, ...]
+) -> tuple[Library, tuple[Any, ...]]:
     """The call's library, and the operands as its arrays."""
-    arrays = {f"operand {i}": x for i, x in enumerate(operands) if _is_array(x)}
-    if out is not None:
+    arrays = {f"operand {i}": x for i, x in enumerate(operands) if is_array(x)}
+    for index, out in enumerate(outs):
+        if out is None:
+            continue
         if not (isinstance(out, np.ndarray) or _library_of(out)):
             raise TypeError(f"out must be an array, not {type(out).__name__}")
-        arrays["out"] = out
+        arrays["out" if len(outs) == 1 else f"out {index}"] = out
     gpu = _common_gpu(arrays)
 
     libraries = {library for x in arrays.values() if (library := _library_of(x))}
-    if isinstance(out, np.ndarray):
+    if any(isinstance(out, np.ndarray) for out in outs):
         libraries.add(_NUMPY)
     if len(libraries) > 1:
         names = " and ".join(sorted(library.name for library in libraries))

@@ -14,12 +14,25 @@ Allocate: TypeAlias = Callable[[], Any]
 Finish: TypeAlias = Callable[[Any, list[Any]], Any]
 
 
+def is_row_major(type: TensorType) -> bool:
+    """For a dense type."""
+    axes = zip(type.shape, type.strides, strict=False)
+    strides = [stride for extent, stride in axes if extent != 1]
+    return 0 in type.shape or strides == sorted(strides, reverse=True)
+
+
+def byte_strides(type: TensorType, width: int) -> tuple[int, ...] | None:
+    return None if is_row_major(type) else tuple(s * width for s in type.strides)
+
+
 class Library(ABC):
     """The extension calls these methods. `gpu` is an ordinal, or None for the host."""
 
     name: str
     # The element types that results cannot have, and those that they get instead.
     narrowed: Mapping[str, str] = MappingProxyType({})
+    # Whether arrays can be other than row-major.
+    has_strides = True
 
     @abstractmethod
     def gpu_of(self, array: Any) -> int | None: ...
@@ -34,7 +47,7 @@ class Library(ABC):
 
     @abstractmethod
     def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
-        """A function that makes row-major arrays; it is kept with the plan."""
+        """A function that makes arrays of a dense type; it is kept with the plan."""
 
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
         """A function that turns the written array into the user's result.

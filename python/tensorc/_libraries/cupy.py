@@ -7,7 +7,7 @@ import numpy as np
 
 from .._dtypes import numpy_dtype, short_name
 from .._native import TensorType
-from .base import Allocate, Export, Library
+from .base import Allocate, Export, Library, byte_strides
 
 # Tells __dlpack__ that the consumer works on the producer's own stream.
 _NO_HANDSHAKE = -1
@@ -45,10 +45,12 @@ class CuPy(Library):
 
     def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
         shape, dtype = tuple(type.shape), numpy_dtype(type.dtype)
+        strides = byte_strides(type, dtype.itemsize)
 
         def allocate() -> Any:
             with cupy.cuda.Device(gpu):
-                return cupy.ndarray(shape, dtype)
+                array = cupy.ndarray(shape, dtype)
+            return cupy.ndarray(shape, dtype, array.data, strides) if strides else array
 
         return allocate
 

@@ -78,6 +78,7 @@ def _hand_over(gpu: int, result: Any, others: list[Any]) -> Any:
 
 class Jax(Library):
     name = "JAX"
+    has_strides = False
 
     def __init__(self, x64: bool) -> None:
         if not x64:

@@ -1,13 +1,12 @@
 """NumPy arrays, and whatever NumPy can make one of."""
 
-import functools
 from typing import Any
 
 import numpy as np
 
 from .._dtypes import numpy_dtype, short_name
 from .._native import TensorType
-from .base import Allocate, Export, Finish, Library
+from .base import Allocate, Export, Finish, Library, byte_strides
 
 
 def _is_addressable(array: Any) -> bool:
@@ -39,7 +38,9 @@ class NumPy(Library):
         return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
 
     def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
-        return functools.partial(np.empty, tuple(type.shape), numpy_dtype(type.dtype))
+        shape, dtype = tuple(type.shape), numpy_dtype(type.dtype)
+        strides = byte_strides(type, dtype.itemsize)
+        return lambda: np.ndarray(shape, dtype, strides=strides)
 
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
         return None if type.shape else lambda result, others: result[()]

@@ -9,7 +9,7 @@ from torch.utils.dlpack import to_dlpack
 
 from .._dtypes import LONG_NAMES, parse_dtype
 from .._native import TensorType, use_torch_exchange
-from .base import Allocate, Export, Library
+from .base import Allocate, Export, Library, is_row_major
 
 
 def _device(gpu: int | None) -> Any:
@@ -55,10 +55,16 @@ class PyTorch(Library):
     def allocator(self, type: TensorType, gpu: int | None) -> Allocate:
         # DLPack's allocator is not used: its tensors do not own their storage, so
         # they cannot be resized, and record_stream ignores them.
-        prototype = torch.empty(0, dtype=_dtype(type.dtype), device=_device(gpu))
-        # PyTorch parses separate extents faster than a tuple of them.
-        extents: list[Any] = type.shape
-        return functools.partial(prototype.new_empty, *(extents or [()]))
+        dtype, shape = _dtype(type.dtype), tuple(type.shape)
+        row_major = torch.empty(shape, device="meta").stride()
+        strides = row_major if is_row_major(type) else tuple(type.strides)
+        # torch.compile's own allocator skips the dispatcher, and so takes half the
+        # time. It is private, and knows no device but the current one.
+        direct = getattr(torch._C._dynamo.guards, "_empty_strided_cuda", None)
+        if direct and gpu is not None and torch.cuda.device_count() == 1:
+            return functools.partial(direct, shape, strides, dtype)
+        prototype = torch.empty(0, dtype=dtype, device=_device(gpu))
+        return functools.partial(prototype.new_empty_strided, shape, strides)
 
     def is_out_of_memory(self, error: BaseException) -> bool:
         # On the host, PyTorch has no class for this error.

@@ -1,0 +1,105 @@
+"""@pointwise: a function of scalars as a broadcasting op."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias, overload
+
+from . import _native
+from ._jit import Jitted
+from ._native import Expr
+from ._program import as_results
+from ._traced import Traced, integers, lift
+
+_KINDS = (
+    "DEFAULT",
+    "NO_OPMATH",
+    "INT_TO_FLOAT",
+    "ALWAYS_BOOL",
+    "COMPLEX_TO_FLOAT",
+    "BOOL_TO_LONG",
+)
+
+# A kind, and the positions of the operands that it promotes; none means all.
+Rule: TypeAlias = tuple[str, Sequence[int]]
+Promotion: TypeAlias = str | Sequence[str | Sequence[Any]]
+Body: TypeAlias = Callable[..., Any]
+
+
+def _parse_rule(rule: Any) -> Rule:
+    *places, kind = rule if isinstance(rule, tuple | list) and rule else [rule]
+    if kind not in _KINDS:
+        raise ValueError(
+            f"promotion is {kind!r}, but the kinds are {', '.join(_KINDS)}"
+        )
+    positions = [position for place in places for position in integers(place)]
+    if any(position < 0 for position in positions):
+        raise ValueError(f"promotion names the operands {positions}, counted from 0")
+    return kind, positions
+
+
+def _broadcasting(function: Body, rules: list[Rule]) -> Body:
+    """`function` as one of whole tensors."""
+
+    @functools.wraps(function)
+    def trace(*args: Any, **statics: Any) -> Any:
+        if named := [name for name, x in statics.items() if isinstance(x, Traced)]:
+            raise TypeError(f"pass the array {named[0]} by position")
+        operands = [lift(arg) for arg in args]
+        returned: Any = None
+
+        def body(promoted: list[Expr]) -> list[Expr]:
+            nonlocal returned
+            returned = function(*map(Traced, promoted), **statics)
+            values = as_results(returned, "a pointwise function")
+            return values[:1] if len(rules) == 1 else values
+
+        results = _native.pointwise(operands, rules, body)
+        if not isinstance(returned, tuple | list):
+            return Traced(results[0])
+        if len(results) < len(returned):
+            # One rule serves all results, whose number is only known now.
+            values = [lift(value) for value in returned]
+            results = _native.pointwise(operands, rules * len(values), lambda _: values)
+        return tuple(map(Traced, results))
+
+    return trace
+
+
+class Pointwise(Jitted):
+    """A broadcasting op, whose outputs may also be given as `out0`, `out1`, ..."""
+
+    def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
+        names = [name for name in kwargs if re.fullmatch(r"out\d+", name)]
+        if names and out is not None:
+            raise TypeError(f"give out or {names[0]}, not both")
+        if names:
+            given = {int(name[3:]): kwargs.pop(name) for name in names}
+            out = tuple(map(given.get, range(max(given) + 1)))
+        return super().__call__(*args, out=out, **kwargs)
+
+
+@overload
+def pointwise(function: Body, /, *, promotion: Promotion = "DEFAULT") -> Pointwise: ...
+@overload
+def pointwise(*, promotion: Promotion = "DEFAULT") -> Callable[[Body], Pointwise]: ...
+def pointwise(
+    function: Body | None = None, /, *, promotion: Promotion = "DEFAULT"
+) -> Any:
+    """Makes a broadcasting op of a function of scalars.
+
+    Args:
+        promotion: How the operands' dtypes give those of the computation and of the
+            results: "DEFAULT", "NO_OPMATH", "INT_TO_FLOAT", "ALWAYS_BOOL",
+            "COMPLEX_TO_FLOAT" or "BOOL_TO_LONG". A list has a rule for each result:
+            a kind, or `(0, 1, kind)` with the positions of the operands that count.
+    """
+    if not promotion:
+        raise ValueError("promotion must have a rule for each result")
+    listed = [promotion] if isinstance(promotion, str) else promotion
+    rules = [_parse_rule(rule) for rule in listed]
+
+    def decorate(function: Body) -> Pointwise:
+        return Pointwise(_broadcasting(function, rules))
+
+    return decorate if function is None else decorate(function)
