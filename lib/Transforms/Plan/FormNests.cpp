@@ -8,8 +8,10 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Tc/TcOps.h"
 #include "lib/Transforms/Plan/Fusion.h"
+#include "lib/Transforms/Plan/Grouping.h"
 #include "lib/Transforms/Plan/Legality.h"
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Plan/Views.h"
 #include "runtime/LaunchPlan.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -41,7 +43,7 @@ class FunctionRewriter {
 public:
   explicit FunctionRewriter(func::FuncOp function)
       : function(function), body(function.front()),
-        builder(body.getTerminator()), grouping(body) {}
+        builder(body.getTerminator()) {}
 
   void rewrite();
 
@@ -49,14 +51,20 @@ private:
   Access addArgument(Type tensor, DictionaryAttr attributes, Location location,
                      bool isOutput);
   void addInput(BlockArgument input);
+  Access addOutput(OpOperand &returned);
+  Access allocate(Value tensor);
+  Access buildIota(tensorc::tc::IotaOp op);
+  Access getOwnBuffer(Value tensor);
   Access getBuffer(Value tensor);
-  void copy(Value tensor, const Access &destination, Location location);
+  void buildCopy(Value tensor, const Access &source, const Access &destination);
+  void copy(Value tensor, Access destination);
   void eraseTensors();
 
   func::FuncOp function;
   Block &body;
   OpBuilder builder;
-  Grouping grouping;
+  /// The tensors that the groups write.
+  DenseSet<Value> stored;
   DenseMap<Value, Access> buffers;
   SmallVector<DictionaryAttr> argumentAttributes;
 };
@@ -111,22 +119,39 @@ void FunctionRewriter::addInput(BlockArgument input) {
       translateAttributes(attributes).getDictionary(builder.getContext()));
 }
 
+Access FunctionRewriter::allocate(Value tensor) {
+  Value buffer = memref::AllocOp::create(builder, tensor.getLoc(),
+                                         getBufferType(tensor.getType()));
+  return accessWhole(buffer, tensorc::runtime::kWorkspaceAlignment);
+}
+
+Access FunctionRewriter::buildIota(tensorc::tc::IotaOp op) {
+  PerMode strides(getShape(op).size(), 0);
+  int64_t count = 1;
+  for (int64_t axis : llvm::reverse(op.getAxes())) {
+    strides[axis] = count;
+    count *= getShape(op)[axis];
+  }
+  auto type = MemRefType::get({count}, builder.getI64Type());
+  Access iota = accessWhole(IotaOp::create(builder, op.getLoc(), type),
+                            kDefaultAlignment);
+  iota.strides = strides;
+  return iota;
+}
+
 /// A tensor that serves only as the background of another is computed in that
 /// one's buffer. Any other without a buffer gets a new one.
-Access FunctionRewriter::getBuffer(Value tensor) {
+Access FunctionRewriter::getOwnBuffer(Value tensor) {
   SmallVector<Value> sharing = {tensor};
   while (!buffers.contains(sharing.back())) {
     Value last = sharing.back();
-    ArrayRef<OpOperand *> readers = grouping.getReaders(last);
-    if (readers.size() == 1 && isBackground(*readers[0]) &&
-        !isLoaded(*readers[0])) {
-      sharing.push_back(
-          cast<LinalgOp>(readers[0]->getOwner()).getTiedOpResult(readers[0]));
-      continue;
-    }
-    Value alloc = memref::AllocOp::create(builder, last.getLoc(),
-                                          getBufferType(last.getType()));
-    buffers[last] = accessWhole(alloc, tensorc::runtime::kWorkspaceAlignment);
+    OpOperand *use = last.hasOneUse() ? &*last.use_begin() : nullptr;
+    if (auto iota = last.getDefiningOp<tensorc::tc::IotaOp>())
+      buffers[last] = buildIota(iota);
+    else if (use && isBackground(*use) && !isLoaded(*use))
+      sharing.push_back(cast<LinalgOp>(use->getOwner()).getTiedOpResult(use));
+    else
+      buffers[last] = allocate(last);
   }
   Access buffer = buffers.lookup(sharing.back());
   for (Value shared : sharing)
@@ -134,26 +159,78 @@ Access FunctionRewriter::getBuffer(Value tensor) {
   return buffer;
 }
 
-/// Does nothing if `tensor` is there already, or has no defined elements.
-void FunctionRewriter::copy(Value tensor, const Access &destination,
-                            Location location) {
-  if (tensor.getDefiningOp<tensor::EmptyOp>())
-    return;
-  Access source = getBuffer(tensor);
-  if (source.buffer == destination.buffer)
-    return;
-  PerMode shape(cast<ShapedType>(tensor.getType()).getShape());
+/// A view that no group stores lies in the buffer of its operand, or else in a
+/// row-major copy of that.
+Access FunctionRewriter::getBuffer(Value tensor) {
+  SmallVector<Operation *> views;
+  while (!buffers.contains(tensor) && !stored.contains(tensor) &&
+         isView(tensor.getDefiningOp())) {
+    views.push_back(tensor.getDefiningOp());
+    tensor = views.back()->getOperand(0);
+  }
+  Access buffer = getOwnBuffer(tensor);
+  for (Operation *view : llvm::reverse(views)) {
+    std::optional<Access> viewed = applyView(view, buffer);
+    if (!viewed) {
+      Access dense = allocate(view->getOperand(0));
+      buildCopy(view->getOperand(0), buffer, dense);
+      viewed = applyView(view, dense);
+    }
+    buffers[view->getResult(0)] = buffer = *viewed;
+  }
+  return buffer;
+}
+
+void FunctionRewriter::buildCopy(Value tensor, const Access &source,
+                                 const Access &destination) {
+  PerMode shape(getShape(tensor));
   Nest{.extents = shape,
        .parallelModes = static_cast<unsigned>(shape.size()),
        .extras = {source},
        .outputs = {destination}}
-      .build(builder, location);
+      .build(builder, tensor.getLoc());
+}
+
+/// Moves `tensor` and `destination` back through the reshapes that give the
+/// tensor, as far as strides allow, so that no reshape needs a copy of its own.
+static void undoReshapes(Value &tensor, Access &destination) {
+  while (auto op = tensor.getDefiningOp<tensorc::tc::ReshapeOp>()) {
+    std::optional<Access> undone =
+        reshape(destination, getShape(op), getShape(op.getInput()));
+    if (!undone)
+      return;
+    tensor = op.getInput();
+    destination = *undone;
+  }
+}
+
+/// Does nothing if `tensor` is there already, or has no defined elements.
+void FunctionRewriter::copy(Value tensor, Access destination) {
+  undoReshapes(tensor, destination);
+  if (tensor.getDefiningOp<tensor::EmptyOp>())
+    return;
+  Access source = getBuffer(tensor);
+  if (source.buffer != destination.buffer)
+    buildCopy(tensor, source, destination);
+}
+
+/// Adds the argument for a result, and has the result computed there if it can.
+Access FunctionRewriter::addOutput(OpOperand &returned) {
+  Value tensor = returned.get();
+  Access output = addArgument(
+      tensor.getType(), function.getResultAttrDict(returned.getOperandNumber()),
+      returned.getOwner()->getLoc(), /*isOutput=*/true);
+  Access destination = output;
+  undoReshapes(tensor, destination);
+  if (stored.contains(tensor))
+    buffers.try_emplace(tensor, destination);
+  return output;
 }
 
 void FunctionRewriter::eraseTensors() {
   body.getTerminator()->setOperands({});
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
-    if (isa<LinalgOp, tensor::EmptyOp>(op) ||
+    if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>) ||
         (op.hasTrait<OpTrait::ConstantLike>() && op.use_empty()))
       op.erase();
   body.eraseArguments(0, function.getNumArguments());
@@ -166,24 +243,24 @@ void FunctionRewriter::eraseTensors() {
 void FunctionRewriter::rewrite() {
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     addInput(body.getArgument(index));
+  expandUnitReshapes(body);
+  std::vector<Group> groups = formGroups(body);
+  for (const Group &group : groups)
+    stored.insert_range(llvm::make_first_range(group.outputs));
   Operation *returnOp = body.getTerminator();
   SmallVector<Access> outputs;
-  for (auto [index, result] : llvm::enumerate(returnOp->getOperands())) {
-    outputs.push_back(addArgument(result.getType(),
-                                  function.getResultAttrDict(index),
-                                  returnOp->getLoc(), /*isOutput=*/true));
-    buffers.try_emplace(result, outputs.back());
-  }
+  for (OpOperand &returned : returnOp->getOpOperands())
+    outputs.push_back(addOutput(returned));
 
-  for (const Group &group : grouping.getGroups()) {
-    LinalgOp last = group.back();
-    for (OpOperand &init : last.getDpsInitsMutable())
-      if (isBackground(init))
-        copy(init.get(), getBuffer(last.getTiedOpResult(&init)), last.getLoc());
+  for (const Group &group : groups) {
+    if (auto root = dyn_cast<LinalgOp>(group.getRoot()))
+      for (OpOperand &init : root.getDpsInitsMutable())
+        if (isBackground(init))
+          copy(init.get(), getBuffer(root.getTiedOpResult(&init)));
     fuseGroup(builder, group, [&](Value tensor) { return getBuffer(tensor); });
   }
   for (auto [result, output] :
        llvm::zip_equal(returnOp->getOperands(), outputs))
-    copy(result, output, returnOp->getLoc());
+    copy(result, output);
   eraseTensors();
 }

@@ -1,104 +1,277 @@
-//===- Grouping.cpp - Which linalg ops share a kernel ---------------------===//
+//===- Grouping.cpp - Which ops share a kernel ----------------------------===//
 
 #include "lib/Transforms/Plan/Grouping.h"
 
+#include "dialects/Tc/TcOps.h"
+#include "lib/Transforms/Plan/Lineage.h"
+#include "lib/Transforms/Plan/Views.h"
+
 using namespace mlir;
-using linalg::LinalgOp;
 
 namespace tensorc::plan {
 
-/// Each op may bring operands, which cost a kernel registers and parameters.
-static constexpr size_t kMaxGroupSize = 16;
+/// With these, a kernel's parameters stay well under CUDA's 4 KB.
+static constexpr int kMaxBuffers = 64;
+static constexpr int kMaxScalars = 128;
+/// Bounds the depth of recursion, and the time that LLVM takes for one kernel.
+static constexpr int kMaxEvaluations = 512;
+/// How many groups are searched for a neighbour.
+static constexpr int kMaxNeighbours = 8;
 
-Value getUniformValue(Value value) {
-  auto tensor = dyn_cast<RankedTensorType>(value.getType());
-  if (!tensor)
-    return value;
-  auto fill = value.getDefiningOp<linalg::FillOp>();
-  if (fill && fill.value().getType() == tensor.getElementType())
-    return fill.value();
-  return nullptr;
+/// Groups are numbered from the last to run, and the caller reads after all.
+static constexpr int kCaller = -1;
+
+namespace {
+/// A group's need for the elements of a tensor.
+struct Read {
+  int group = 0;
+  Modes axes;
+  bool isInTerm = false;
+};
+
+/// A group's need for an op.
+struct Demand {
+  int group = 0;
+  Placement placement;
+};
+
+struct Size {
+  /// Counts the reads of ops that are yet to be placed too.
+  int buffers = 0;
+  int scalars = 0;
+  int evaluations = 0;
+};
+
+class Grouper {
+public:
+  explicit Grouper(Block &body);
+
+  std::vector<Group> groups;
+
+private:
+  void load(Value tensor, int group);
+  void read(Value tensor, const Read &read);
+  SmallVector<Demand> getDemands(Operation *op) const;
+  std::optional<int> getEarliestLoader(Operation *op) const;
+
+  bool hasRoom(Operation *op, int group, int evaluations) const;
+  bool admit(Operation *op, const Demand &demand);
+  bool admitEverywhere(Operation *op, ArrayRef<Demand> demands);
+  bool admitToStore(Operation *op, const Demand &demand);
+  std::optional<Demand> findNeighbour(Operation *op);
+  Demand startGroup(Operation *op);
+  void evaluate(Operation *op, const Demand &demand);
+  void place(Operation *op);
+
+  Lineages lineages;
+  SmallVector<Size> sizes;
+  DenseMap<Value, SmallVector<Read, 1>> reads;
+  /// For each tensor that must be stored, the earliest group that loads it.
+  DenseMap<Value, int> loaders;
+};
+} // namespace
+
+void Grouper::load(Value tensor, int group) {
+  Operation *op = tensor.getDefiningOp();
+  while (op && lineages.of(op).isInMemory && isView(op)) {
+    tensor = op->getOperand(0);
+    op = tensor.getDefiningOp();
+  }
+  int &earliest = loaders.try_emplace(tensor, group).first->second;
+  earliest = std::max(earliest, group);
 }
 
-bool isLoaded(OpOperand &operand) {
-  auto op = cast<LinalgOp>(operand.getOwner());
-  // A reduction keeps every tensor input as a factor, so that it has one.
-  if (op.getNumReductionLoops() != 0 && op.isDpsInput(&operand))
-    return isa<RankedTensorType>(operand.get().getType());
-  return op.payloadUsesValueFromOperand(&operand) &&
-         !getUniformValue(operand.get());
-}
-
-bool isBackground(OpOperand &operand) {
-  auto op = dyn_cast<LinalgOp>(operand.getOwner());
-  if (!op || !op.isDpsInit(&operand))
-    return false;
-  llvm::SmallDenseSet<AffineExpr> seen;
-  for (auto [index, size] :
-       llvm::zip_equal(op.getMatchingIndexingMap(&operand).getResults(),
-                       op.getShape(&operand)))
-    if (size > 1 && (!isa<AffineDimExpr>(index) || !seen.insert(index).second))
-      return true;
-  return false;
-}
-
-ArrayRef<OpOperand *> Grouping::getReaders(Value tensor) const {
-  auto found = readers.find(tensor);
-  if (found == readers.end())
-    return {};
-  return found->second;
-}
-
-bool Grouping::isLive(Operation *op) const {
-  return llvm::any_of(op->getResults(),
-                      [&](Value result) { return readers.contains(result); });
-}
-
-void Grouping::findReaders(Block &body) {
-  for (OpOperand &returned : body.getTerminator()->getOpOperands())
-    readers[returned.get()].push_back(&returned);
-  for (Operation &op : llvm::reverse(body))
-    if (isa<LinalgOp>(op) && isLive(&op))
-      for (OpOperand &operand : op.getOpOperands())
-        if (isLoaded(operand) || isBackground(operand))
-          readers[operand.get()].push_back(&operand);
-}
-
-/// The elementwise op that alone reads the result of `producer`, each element
-/// at one point of its loops.
-LinalgOp Grouping::findConsumer(LinalgOp producer) const {
-  if (producer->getNumResults() != 1 ||
-      isBackground(*producer.getDpsInitOperand(0)))
-    return nullptr;
-  ArrayRef<OpOperand *> uses = getReaders(producer->getResult(0));
-  auto consumer = dyn_cast<LinalgOp>(uses.front()->getOwner());
-  if (!consumer || consumer.getNumReductionLoops() != 0)
-    return nullptr;
-  AffineMap map = consumer.getMatchingIndexingMap(uses.front());
-  bool agree = llvm::all_of(uses, [&](OpOperand *use) {
-    return use->getOwner() == consumer &&
-           consumer.getMatchingIndexingMap(use) == map;
-  });
-  return agree && map.isPermutation() ? consumer : nullptr;
-}
-
-Grouping::Grouping(Block &body) {
-  findReaders(body);
-  llvm::DenseSet<Operation *> fused;
-  for (auto root : body.getOps<LinalgOp>()) {
-    if (!isLive(root) || fused.contains(root))
-      continue;
-    Group &group = groups.emplace_back(Group{root});
-    while (LinalgOp consumer = findConsumer(group.back())) {
-      if (group.size() == kMaxGroupSize || !fused.insert(consumer).second)
-        break;
-      group.push_back(consumer);
+void Grouper::read(Value tensor, const Read &read) {
+  SmallVector<Read, 1> &known = reads[tensor];
+  for (Read &other : llvm::reverse(known)) {
+    if (other.group == read.group && other.axes == read.axes) {
+      other.isInTerm |= read.isInTerm;
+      return;
     }
   }
-  // Only at its last op does a group have all its inputs.
-  llvm::sort(groups, [](const Group &a, const Group &b) {
-    return a.back()->isBeforeInBlock(b.back());
+  known.push_back(read);
+  ++sizes[read.group].buffers;
+  if (lineages.of(tensor.getDefiningOp()).isInMemory)
+    load(tensor, read.group);
+}
+
+/// The distinct demands, those of the earliest group first.
+SmallVector<Demand> Grouper::getDemands(Operation *op) const {
+  SmallVector<Demand> all;
+  for (OpResult result : op->getResults())
+    for (const Read &read : reads.lookup(result))
+      all.push_back(
+          {read.group, {getLoopModes(result, read.axes), read.isInTerm}});
+  llvm::sort(all, [](const Demand &a, const Demand &b) {
+    return std::tie(a.group, a.placement.loops, a.placement.isInTerm) >
+           std::tie(b.group, b.placement.loops, b.placement.isInTerm);
   });
+  all.erase(llvm::unique(all,
+                         [](const Demand &a, const Demand &b) {
+                           return a.group == b.group &&
+                                  a.placement.loops == b.placement.loops;
+                         }),
+            all.end());
+  return all;
+}
+
+std::optional<int> Grouper::getEarliestLoader(Operation *op) const {
+  std::optional<int> earliest;
+  for (Value result : op->getResults())
+    if (auto found = loaders.find(result); found != loaders.end())
+      earliest = std::max(earliest.value_or(kCaller), found->second);
+  return earliest;
+}
+
+bool Grouper::hasRoom(Operation *op, int group, int evaluations) const {
+  const Size &size = sizes[group];
+  int buffers = op->getNumOperands() + op->getNumResults();
+  return size.buffers + evaluations * buffers <= kMaxBuffers &&
+         size.scalars + countScalarArguments(op) <= kMaxScalars &&
+         size.evaluations + evaluations <= kMaxEvaluations;
+}
+
+/// Whether a group can evaluate `op`. For a reduction, an epilogue or a scan,
+/// that also commits the group to it.
+bool Grouper::admit(Operation *op, const Demand &demand) {
+  Group &group = groups[demand.group];
+  const Placement &placement = demand.placement;
+  Lineage lineage = lineages.of(op);
+  if (auto scan = dyn_cast<tc::ScanOp>(op))
+    return group.admitScan(scan.getAxis(), placement);
+  if (lineage.reduction)
+    return group.admitReduction(lineage.reduction, placement);
+  if (placement.isInTerm && group.getReduction() &&
+      isContraction(group.getReduction()))
+    return lineage.isPrologue();
+  return lineage.isCheap() || group.visitsOnce(placement);
+}
+
+bool Grouper::admitEverywhere(Operation *op, ArrayRef<Demand> demands) {
+  bool isFree = isView(op);
+  bool isRepeatable = isFree || lineages.of(op).isRecomputable();
+  if (demands.size() > 1 && !isRepeatable)
+    return false;
+  llvm::SmallDenseMap<int, int> evaluations;
+  return llvm::all_of(demands, [&](const Demand &demand) {
+    return hasRoom(op, demand.group, ++evaluations[demand.group]) &&
+           (isFree || admit(op, demand));
+  });
+}
+
+bool Grouper::admitToStore(Operation *op, const Demand &demand) {
+  // The reader may want only the first element along some axis.
+  OpResult result = op->getResult(0);
+  if (llvm::count(getAxisModes(result, demand.placement.loops), kNoMode) !=
+      llvm::count(getShape(result), 1))
+    return false;
+  return demand.group > getEarliestLoader(op) && hasRoom(op, demand.group, 1) &&
+         admit(op, demand) && groups[demand.group].canStore(demand.placement);
+}
+
+/// Finds a group with results of the same shape, and admits `op` to it. One
+/// around a reduction that is no tc.combiner takes only that one's epilogues.
+std::optional<Demand> Grouper::findNeighbour(Operation *op) {
+  auto unlessCombiner = [](Operation *reduction) {
+    return reduction && isCombiner(reduction) ? nullptr : reduction;
+  };
+  OpResult result = op->getResult(0);
+  int count = groups.size();
+  for (int number = count - 1; number >= std::max(0, count - kMaxNeighbours);
+       --number) {
+    const Group &group = groups[number];
+    OpResult other = group.getRoot()->getResult(0);
+    if (getShape(other) != getShape(result) || hasBackground(group.getRoot()) ||
+        unlessCombiner(group.getReduction()) !=
+            unlessCombiner(lineages.of(op).reduction))
+      continue;
+    Demand demand{
+        number,
+        {getLoopModes(result, getAxisModes(other, group.getRootLoops()))}};
+    if (admitToStore(op, demand))
+      return demand;
+  }
+  return std::nullopt;
+}
+
+Demand Grouper::startGroup(Operation *op) {
+  Demand demand{static_cast<int>(groups.size()),
+                {groups.emplace_back(op).getRootLoops()}};
+  sizes.emplace_back();
+  admit(op, demand);
+  return demand;
+}
+
+void Grouper::evaluate(Operation *op, const Demand &demand) {
+  Group &group = groups[demand.group];
+  Size &size = sizes[demand.group];
+  ++size.evaluations;
+  if (group.ops.insert(op)) {
+    size.scalars += countScalarArguments(op);
+    for (Value result : op->getResults())
+      for (const Read &read : reads.lookup(result))
+        size.buffers -= read.group == demand.group;
+  }
+
+  Modes loops = group.addReducedLoops(op, demand.placement.loops);
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  for (OpOperand &operand : op->getOpOperands()) {
+    bool isTerm =
+        !structured || (isReduction(op) && structured.isDpsInput(&operand));
+    if (isLoaded(operand))
+      read(operand.get(), {demand.group, getAxisModes(operand, loops),
+                           isTerm || demand.placement.isInTerm});
+    if (isBackground(operand))
+      load(operand.get(), demand.group);
+  }
+}
+
+void Grouper::place(Operation *op) {
+  SmallVector<Demand> demands = getDemands(op);
+  bool isMovable = !hasBackground(op);
+  if (!getEarliestLoader(op) &&
+      (demands.empty() || (isMovable && admitEverywhere(op, demands)))) {
+    for (const Demand &demand : demands)
+      evaluate(op, demand);
+    return;
+  }
+
+  std::optional<Demand> home;
+  if (isMovable && !demands.empty() &&
+      (demands.size() == 1 || demands[0].group != demands[1].group) &&
+      admitToStore(op, demands[0]))
+    home = demands[0];
+  for (Value result : op->getResults())
+    for (const Read &read : reads.lookup(result))
+      if (!home || read.group != home->group)
+        load(result, read.group);
+  if (isMovable && !home)
+    home = findNeighbour(op);
+  if (!home)
+    home = startGroup(op);
+
+  evaluate(op, *home);
+  for (OpResult result : op->getResults()) {
+    if (!loaders.contains(result) && isMovable)
+      continue;
+    groups[home->group].outputs.emplace_back(
+        result, getAxisModes(result, home->placement.loops));
+    ++sizes[home->group].buffers;
+  }
+}
+
+Grouper::Grouper(Block &body) : lineages(body) {
+  for (Value result : body.getTerminator()->getOperands())
+    load(result, kCaller);
+  for (Operation &op : llvm::reverse(body))
+    if (!lineages.of(&op).isInMemory)
+      place(&op);
+}
+
+std::vector<Group> formGroups(Block &body) {
+  std::vector<Group> groups = Grouper(body).groups;
+  std::ranges::reverse(groups);
+  return groups;
 }
 
 } // namespace tensorc::plan

@@ -4,11 +4,14 @@
 
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Tc/TcOps.h"
+#include "lib/Transforms/Plan/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -100,17 +103,28 @@ static LogicalResult checkSignature(func::FuncOp function) {
 
 static LogicalResult checkScalarOp(Operation &op) {
   if (!isa_and_present<arith::ArithDialect, complex::ComplexDialect,
-                       math::MathDialect>(op.getDialect()))
+                       math::MathDialect>(op.getDialect()) &&
+      !isa<scf::IfOp, scf::ForOp, scf::WhileOp, scf::ConditionOp, scf::YieldOp>(
+          op))
     return op.emitOpError(
-        "cannot be compiled: the body of a linalg op may hold "
-        "only arith, math and complex ops");
+        "cannot be compiled: a scalar region may hold only arith, math and "
+        "complex ops, scf.if, scf.for and scf.while");
   for (Type type : llvm::concat<Type>(llvm::to_vector(op.getOperandTypes()),
                                       llvm::to_vector(op.getResultTypes())))
-    if (!isStorable(type))
+    if (!isStorable(type) && !type.isIndex())
       return op.emitOpError(
                  "cannot be compiled: it must compute on scalars of ")
              << kStorableTypes << ", but has " << type;
   return success();
+}
+
+static LogicalResult checkRegions(Operation *op) {
+  WalkResult walk = op->walk([&](Operation *scalar) -> WalkResult {
+    if (scalar == op || isa<linalg::YieldOp, tc::YieldOp>(scalar))
+      return WalkResult::advance();
+    return checkScalarOp(*scalar);
+  });
+  return failure(walk.wasInterrupted());
 }
 
 /// Each axis must follow one loop from end to end, or stay at its first index.
@@ -158,7 +172,27 @@ static LogicalResult checkLoops(LinalgOp op) {
   return success();
 }
 
+static LogicalResult checkCombiner(LinalgOp op) {
+  auto isConstantFill = [](Value init) {
+    Value uniform = getUniformValue(init);
+    return uniform && matchPattern(uniform, m_Constant());
+  };
+  auto getElements = [](ValueRange values) {
+    return llvm::map_to_vector(values.getTypes(), [](Type type) {
+      return getElementTypeOrSelf(type);
+    });
+  };
+  if (getElements(op.getDpsInputs()) != getElements(op.getDpsInits()) ||
+      !llvm::all_of(op.getDpsInits(), isConstantFill))
+    return op.emitOpError(
+        "cannot be compiled: a tc.combiner needs, for each input, an init of "
+        "the same element type that is filled with a constant");
+  return success();
+}
+
 static LogicalResult checkReduction(LinalgOp op) {
+  if (isCombiner(op))
+    return checkCombiner(op);
   if (op->getNumResults() != 1)
     return op.emitOpError("cannot be compiled: a reduction must have one "
                           "result, but this has ")
@@ -171,9 +205,6 @@ static LogicalResult checkReduction(LinalgOp op) {
 }
 
 static LogicalResult checkLinalgOp(LinalgOp op) {
-  for (Operation &scalar : op.getBlock()->without_terminator())
-    if (failed(checkScalarOp(scalar)))
-      return failure();
   if (op->getNumResults() == 0)
     return op.emitOpError("cannot be compiled: it has no result");
   if (failed(checkLoops(op)))
@@ -185,15 +216,18 @@ static LogicalResult checkLinalgOp(LinalgOp op) {
 static LogicalResult checkOp(Operation &op) {
   if (isa<arith::ConstantOp, complex::ConstantOp>(op))
     return op.use_empty() ? success() : checkScalarOp(op);
-  if (!isa<LinalgOp, tensor::EmptyOp>(op))
+  if (!isa<LinalgOp, tensor::EmptyOp, tc::ScanOp, tc::IotaOp, tc::ReshapeOp,
+           tc::SliceOp>(op))
     return op.emitOpError(
-        "cannot be compiled: a function may hold only tc.einsum, structured "
+        "cannot be compiled: a function may hold only tc ops, structured "
         "linalg ops, tensor.empty and scalar constants");
   for (Type type : op.getResultTypes()) {
     auto error = [&] { return op.emitOpError("result"); };
     if (failed(checkTensor(type, /*attributes=*/{}, error)))
       return failure();
   }
+  if (failed(checkRegions(&op)))
+    return failure();
   auto structured = dyn_cast<LinalgOp>(op);
   return structured ? checkLinalgOp(structured) : success();
 }

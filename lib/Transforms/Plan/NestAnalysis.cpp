@@ -131,7 +131,9 @@ schedule::Problem describe(NestOp nest) {
 
   problem.rowwise = nest.isRowwise();
   problem.hasScan = nest.hasScan();
-  problem.accumulatorBytes = getTotalBytes(nest.getIdentities());
+  // Zero would mean pointwise, even for rows that nothing is combined over.
+  problem.accumulatorBytes =
+      nest.isRowwise() ? 1 : getTotalBytes(nest.getIdentities());
   for (Operation &op : nest.getFinish().front())
     if (isa<ReduceOp, ScanOp>(op))
       problem.accumulatorBytes =

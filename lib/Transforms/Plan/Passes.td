@@ -5,17 +5,28 @@ include "mlir/Pass/PassBase.td"
 def FormNests : Pass<"tc-form-nests", "::mlir::ModuleOp"> {
   let summary = "Turn linalg on tensors into plan.nest on buffers";
   let description = [{
-    Requires functions of static tensors and scalars that hold linalg ops, `tensor.empty`
-    and scalar constants, and reports anything else as an error.
+    Requires functions of static tensors and scalars that hold linalg ops,
+    `tc.scan`, `tc.iota`, `tc.reshape`, `tc.slice`, `tensor.empty` and scalar
+    constants, and reports anything else as an error.
 
     Each function becomes one that takes its inputs and then its outputs as
-    memrefs; scalars stay as they are. An op shares its nest with the chain of
-    elementwise ops that alone consume it. The last producer of a result writes straight into the
-    output, and ops that no result depends on are dropped.
+    memrefs; scalars stay as they are. The producer of a result writes straight
+    into the output, and ops that no result depends on are dropped.
+
+    * Pointwise ops over one index space share a nest. Small expressions are
+      recomputed in each consumer; costly ones not if broadcasting repeats them.
+    * A reduction takes its producers into `term` and its consumers into
+      `finish`. A contraction takes only cheap functions of one factor into `term`.
+    * A scan is a rowwise nest. So is a `tc.combiner` whose result is broadcast
+      back over its rows, unless those are empty, or few and long.
+    * Views become strides and offsets. A slice or a reshape needs its operand in
+      memory, unless it only adds or removes unit axes.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::complex::ComplexDialect",
                            "::mlir::memref::MemRefDialect",
+                           "::mlir::tensor::TensorDialect",
+                           "::mlir::linalg::LinalgDialect",
                            "::tensorc::plan::PlanDialect"];
 }
 
@@ -24,6 +35,7 @@ def SimplifyModes : Pass<"tc-simplify-modes", "::mlir::ModuleOp"> {
   let description = [{
     Afterwards every extent is at least 2, every reduction has a reduced mode,
     modes are sorted with the largest stride first, and no two could be merged.
+    A rowwise nest whose rows have one point becomes pointwise.
     Nests with no points, or whose outputs nothing reads, are erased.
   }];
 }
