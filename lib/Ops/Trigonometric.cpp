@@ -33,15 +33,38 @@ static Complex tanh(Complex z) {
   return select(abs(z.re) > 0.4 * z.re.digits(), far, near);
 }
 
+namespace {
+/// sqrt(1 - z) and sqrt(1 + z), from which asin and acos follow. Their products
+/// could overflow, so a huge z is quartered: that leaves the real part of
+/// either result alone, and takes log 4 from the size of the imaginary part.
+struct Roots {
+  explicit Roots(Complex given)
+      : isHuge(max(abs(given.re), abs(given.im)) > given.re.largest() / 4),
+        z(select(isHuge, 0.25, given.re.like(1)) * given), a(sqrt(1 - z)),
+        b(sqrt(1 + z)) {}
+
+  Real imaginaryPart(Real product) const {
+    Real part = asinh(product);
+    return select(isHuge, part + copysign(2 * std::numbers::ln2, part), part);
+  }
+
+  Bool isHuge;
+  Complex z, a, b;
+};
+} // namespace
+
 static Complex asin(Complex z) {
-  Complex a = sqrt(1 - z), b = sqrt(1 + z);
-  return {atan2(z.re, a.re * b.re - a.im * b.im),
-          asinh(a.re * b.im - a.im * b.re)};
+  Roots roots(z);
+  Complex a = roots.a, b = roots.b;
+  return {atan2(roots.z.re, a.re * b.re - a.im * b.im),
+          roots.imaginaryPart(a.re * b.im - a.im * b.re)};
 }
 
 static Complex acos(Complex z) {
-  Complex a = sqrt(1 - z), b = sqrt(1 + z);
-  return {2 * atan2(a.re, b.re), asinh(b.re * a.im - b.im * a.re)};
+  Roots roots(z);
+  Complex a = roots.a, b = roots.b;
+  return {2 * atan2(a.re, b.re),
+          roots.imaginaryPart(b.re * a.im - b.im * a.re)};
 }
 
 static Complex acosh(Complex z) {

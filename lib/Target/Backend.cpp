@@ -25,8 +25,10 @@ using namespace tensorc::target;
 static constexpr llvm::StringLiteral kGpuPasses =
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm))";
+/// Most of a libdevice function is variants for other settings, which are
+/// dropped before it is measured and copied.
 static constexpr llvm::StringLiteral kLibdevicePasses =
-    "nvvm-reflect,always-inline,globaldce";
+    "nvvm-reflect,function(simplifycfg,instsimplify)";
 static constexpr llvm::StringLiteral kCpuPasses = "default<O2>";
 
 namespace {
@@ -89,6 +91,8 @@ Status Backend::lowerForCuda(mlir::Operation *kernels, std::string_view arch) {
   if (callsLibdevice(*module)) {
     TC_TRY(linkLibdevice(*module));
     TC_TRY(optimize(kLibdevicePasses));
+    limitInlining(*module);
+    TC_TRY(optimize("always-inline,globaldce"));
   }
   return optimize(kGpuPasses);
 }

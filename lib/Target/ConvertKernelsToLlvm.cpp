@@ -2,6 +2,8 @@
 
 #include "lib/Target/Passes.h"
 
+#include "lib/Target/ExpandMath.h"
+
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
@@ -22,6 +24,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace tensorc {
@@ -55,8 +58,18 @@ static void addGpuPatterns(LLVMTypeConverter &types,
   // NVPTX has instructions for these, so libdevice need not be loaded.
   dropPatternsFor<arith::MaxNumFOp, arith::MinNumFOp, math::AbsFOp,
                   math::AbsIOp, math::CeilOp, math::CopySignOp, math::FloorOp,
-                  math::FmaOp, math::IsFiniteOp, math::IsInfOp, math::IsNaNOp,
-                  math::RoundEvenOp, math::RsqrtOp, math::SqrtOp>(patterns);
+                  math::FmaOp, math::RoundEvenOp, math::RsqrtOp, math::SqrtOp>(
+      patterns);
+}
+
+/// Math becomes LLVM's intrinsics, but for two that would lose their accuracy.
+static void addMathPatterns(const LLVMTypeConverter &types,
+                            RewritePatternSet &patterns) {
+  RewritePatternSet math(patterns.getContext());
+  populateMathToLLVMConversionPatterns(types, math);
+  dropPatternsFor<math::ExpM1Op, math::Log1pOp>(math);
+  for (std::unique_ptr<RewritePattern> &pattern : math.getNativePatterns())
+    patterns.add(std::move(pattern));
 }
 
 static void addCommonPatterns(const LLVMTypeConverter &types,
@@ -65,7 +78,7 @@ static void addCommonPatterns(const LLVMTypeConverter &types,
   populateComplexToLLVMConversionPatterns(types, patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   arith::populateArithToLLVMConversionPatterns(types, patterns);
-  populateMathToLLVMConversionPatterns(types, patterns);
+  addMathPatterns(types, patterns);
   populateVectorToLLVMConversionPatterns(types, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
   populateFuncToLLVMConversionPatterns(types, patterns);
@@ -106,7 +119,8 @@ struct ConvertKernelsToLlvm
     Operation *kernels = target::findKernels(getOperation());
     if (!kernels)
       return;
-    if (failed(expandComplexOps(kernels)))
+    if (failed(expandComplexOps(kernels)) ||
+        failed(target::expandMathOps(kernels)))
       return signalPassFailure();
 
     LLVMTypeConverter types(&getContext());

@@ -81,3 +81,18 @@ Status target::linkLibdevice(llvm::Module &module) {
     return makeError(ErrorCode::Internal, "cannot link libdevice");
   return {};
 }
+
+void target::limitInlining(llvm::Module &module) {
+  // Beside a body larger than this, a call costs little.
+  constexpr unsigned kSmallBody = 64;
+  constexpr unsigned kMostCopiedInstructions = 512;
+  for (llvm::Function &function : module) {
+    unsigned size = function.getInstructionCount();
+    if (!function.getName().starts_with(kLibdevicePrefix) ||
+        size <= kSmallBody ||
+        size * function.getNumUses() <= kMostCopiedInstructions)
+      continue;
+    function.removeFnAttr(llvm::Attribute::AlwaysInline);
+    function.addFnAttr(llvm::Attribute::NoInline);
+  }
+}

@@ -11,11 +11,12 @@ def ConvertKernelsToLlvm : Pass<"tc-convert-to-llvm", "::mlir::ModuleOp"> {
 
     A GPU kernel's `known_block_size` becomes `nvvm.maxntid`. Its other
     attributes, those of its parameters, and the `loop_annotation` of an
-    `scf.for` are kept. Math with no GPU instruction becomes libdevice calls.
+    `scf.for` are kept. Math with no instruction becomes calls of libdevice or
+    libm, in f32 for f16 and bf16.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
-    "::mlir::NVVM::NVVMDialect"
+    "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect"
   ];
 }
