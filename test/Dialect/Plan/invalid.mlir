@@ -106,10 +106,10 @@ func.func @pointwise_with_factor(%a: memref<4xf32>, %b: memref<4xf32>) {
 
 // -----
 
-func.func @pointwise_with_reduced_mode(%a: memref<4xf32>, %b: memref<4xf32>) {
-  // expected-error @below {{has no identity, so it cannot have}}
+func.func @varying_row_value(%a: memref<4xf32>, %b: memref<4xf32>) {
+  // expected-error @below {{output 0 does not move along the row, but its value varies}}
   plan.nest parallel [4] reduced [4]
-      extra %a <f32, [1, 0]> : memref<4xf32>
+      extra %a <f32, [0, 1]> : memref<4xf32>
       output %b <f32, [1, 0]> : memref<4xf32>
     finish (%x: f32) {
       plan.yield %x : f32
@@ -330,6 +330,128 @@ func.func @other_terminator(%a: memref<4xf32>, %b: memref<4xf32>) {
       output %b <f32, [1]> : memref<4xf32>
     finish (%x: f32) {
       llvm.unreachable
+    }
+  return
+}
+
+// -----
+
+func.func @reduce_without_rows(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  plan.nest parallel [4]
+      extra %a <f32, [1]> : memref<4xf32>
+      output %b <f32, [1]> : memref<4xf32>
+    finish (%x: f32) {
+      // expected-error @below {{must stand in the 'finish' of a rowwise nest}}
+      %y = plan.reduce %x identity %zero : f32 combine (%p: f32, %q: f32) {
+        plan.yield %p : f32
+      }
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @identity_is_not_constant(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  plan.nest parallel [] reduced [4]
+      extra %a <f32, [1]> : memref<4xf32>
+      output %b <f32, [1]> : memref<4xf32>
+    finish (%x: f32) {
+      // expected-error @below {{needs constants as its identities}}
+      %y = plan.reduce %x identity %scalar : f32 combine (%p: f32, %q: f32) {
+        plan.yield %p : f32
+      }
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @row_combine_signature(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  plan.nest parallel [] reduced [4]
+      extra %a <f32, [1]> : memref<4xf32>
+      output %b <f32, [1]> : memref<4xf32>
+    finish (%x: f32) {
+      // expected-error @below {{'combine' must have the signature}}
+      %y = plan.scan %x identity %zero : f32 combine (%p: f32) {
+        plan.yield %p : f32
+      }
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @row_types(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  plan.nest parallel [] reduced [4]
+      extra %a <f32, [1]> : memref<4xf32>
+      output %b <f32, [1]> : memref<4xf32>
+    finish (%x: f32) {
+      // expected-error @below {{needs values, identities and results of the same types}}
+      %r = "plan.reduce"(%x, %zero) ({
+      ^bb0(%p: f64, %q: f64):
+        plan.yield %p : f64
+      }) : (f32, f32) -> f64
+      %y = arith.truncf %r : f64 to f32
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @scan_of_two_modes(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  // expected-error @below {{has a scan, so it needs one reduced mode, but has 2}}
+  plan.nest parallel [] reduced [2, 2]
+      extra %a <f32, [2, 1]> : memref<4xf32>
+      output %b <f32, [2, 1]> : memref<4xf32>
+    finish (%x: f32) {
+      %y = plan.scan %x identity %zero : f32 combine (%p: f32, %q: f32) {
+        plan.yield %p : f32
+      }
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @reduce_of_scan(%a: memref<4xf32>, %b: memref<4xf32>, %scalar: f32) {
+  %zero = arith.constant 0.0 : f32
+  plan.nest parallel [] reduced [4]
+      extra %a <f32, [1]> : memref<4xf32>
+      output %b <f32, [1]> : memref<4xf32>
+    finish (%x: f32) {
+      %s = plan.scan %x identity %zero : f32 combine (%p: f32, %q: f32) {
+        plan.yield %p : f32
+      }
+      %n = arith.negf %s : f32
+      // expected-error @below {{cannot depend on a scan}}
+      %y = plan.reduce %n identity %zero : f32 combine (%p: f32, %q: f32) {
+        plan.yield %p : f32
+      }
+      plan.yield %y : f32
+    }
+  return
+}
+
+// -----
+
+func.func @writes_iota(%a: memref<4xi64>) {
+  %iota = plan.iota : memref<4xi64>
+  // expected-error @below {{cannot write to a 'plan.iota'}}
+  plan.nest parallel [4]
+      extra %a <i64, [1]> : memref<4xi64>
+      output %iota <i64, [1]> : memref<4xi64>
+    finish (%x: i64) {
+      plan.yield %x : i64
     }
   return
 }

@@ -224,3 +224,18 @@ func.func @two_sums(%a: tensor<4xf32>, %b: tensor<f32>) -> tensor<f32> {
     }
   return %0#0 : tensor<f32>
 }
+
+// -----
+
+func.func @combiner_init(%a: tensor<4xf32>, %b: tensor<f32>) -> tensor<f32> {
+  // expected-error @below {{an init of the same element type that is filled with a constant}}
+  %0 = linalg.generic {
+      indexing_maps = [affine_map<(i) -> (i)>,
+                       affine_map<(i) -> ()>],
+      iterator_types = ["reduction"]}
+      ins(%a : tensor<4xf32>) outs(%b : tensor<f32>) attrs = {tc.combiner} {
+  ^bb0(%x: f32, %y: f32):
+    linalg.yield %x : f32
+  } -> tensor<f32>
+  return %0 : tensor<f32>
+}

@@ -15,11 +15,11 @@ func.func @signature(
 // The transposed consumer and the one after it both run in `finish`.
 // CHECK-LABEL: func @epilogue(
 // CHECK-NEXT: %[[ZERO:.*]] = arith.constant 0.0
-// CHECK-NEXT: plan.nest parallel [2, 4] reduced [3]
-// CHECK-NEXT: factor %arg0 <f32, [3, 0, 1]>
-// CHECK-NEXT: factor %arg1 <f32, [0, 1, 4]>
-// CHECK-NEXT: extra %arg2 <f32, [1, 2, 0]>
-// CHECK-NEXT: output %arg3 <f32, [1, 2, 0]>
+// CHECK-NEXT: plan.nest parallel [4, 2] reduced [3]
+// CHECK-NEXT: factor %arg0 <f32, [0, 3, 1]>
+// CHECK-NEXT: factor %arg1 <f32, [1, 0, 4]>
+// CHECK-NEXT: extra %arg2 <f32, [2, 1, 0]>
+// CHECK-NEXT: output %arg3 <f32, [2, 1, 0]>
 // CHECK-NEXT: identity %[[ZERO]]
 // CHECK-NEXT: term
 // CHECK-NEXT: arith.mulf
@@ -44,12 +44,12 @@ func.func @epilogue(%a: tensor<2x3xf32>, %b: tensor<3x4xf32>, %bias: tensor<4x2x
   return %5 : tensor<4x2xf32>
 }
 
-// The first sum takes the consumer that both share, so it runs second.
+// The later sum takes the consumer that both share.
 // CHECK-LABEL: func @shared_consumer(
 // CHECK:      %[[OTHER:.*]] = memref.alloc() : memref<2xf32>
-// CHECK:      factor %arg1
-// CHECK-NEXT: output %[[OTHER]] <f32, [1, 0] align 256>
 // CHECK:      factor %arg0
+// CHECK-NEXT: output %[[OTHER]] <f32, [1, 0] align 256>
+// CHECK:      factor %arg1
 // CHECK-NEXT: extra %[[OTHER]]
 // CHECK-NEXT: output %arg2
 // CHECK-NOT:  plan.nest
@@ -66,8 +66,8 @@ func.func @shared_consumer(%a: tensor<2x3xf32>, %b: tensor<2x5xf32>) -> tensor<2
   return %4 : tensor<2xf32>
 }
 
-// A broadcast is no permutation, so it gets a nest of its own. The maximum
-// starts from its neutral element, and the fill joins in at the end.
+// Only a tc.combiner shares a nest with its broadcast. The maximum starts
+// from its neutral element, and the fill joins in at the end.
 // CHECK-LABEL: func @fill_is_not_neutral(
 // CHECK-DAG:  %[[FIVE:.*]] = arith.constant 5 : i32
 // CHECK-DAG:  %[[LOWEST:.*]] = arith.constant -2147483648 : i32
