@@ -10,6 +10,8 @@ using namespace tensorc::ops;
 /// x * sigmoid(gate)
 static Real gated(Real x, Real gate) { return roughDivide(x, 1 + exp(-gate)); }
 
+static Complex complexSilu(Complex z) { return z / (1 + exp(-z)); }
+
 /// The normal distribution function. In f32 it is 2^p(|x|), or one minus that,
 /// which takes half the instructions of erf and does not cancel in the tail.
 static Real normalCdf(Real x) {
@@ -82,6 +84,9 @@ void ops::defineActivation(Library &library) {
   library.define(Op::Silu, [](Real x) { return gated(x, x); });
   library.define(Op::SiluAndMul,
                  [](Real x, Real y) { return gated(x, x) * y; });
+  library.define(Op::Silu, complexSilu);
+  library.define(Op::SiluAndMul,
+                 [](Complex z, Complex w) { return complexSilu(z) * w; });
   library.define(Op::Gelu, gelu);
   library.define(Op::GeluAndMul, [](Real x, Real y) { return gelu(x) * y; });
   library.define(Op::GeluTanh, geluTanh);

@@ -48,6 +48,11 @@ void defineExponential(Library &library) {
   library.define(Op::Logaddexp, [](Real x, Real y) {
     return max(x, y) + log1p(exp(gap(x, y)));
   });
+  library.define(Op::Logaddexp, [](Complex z, Complex w) {
+    Complex larger = select(z.re < w.re, w, z),
+            smaller = select(z.re < w.re, z, w);
+    return larger + log1p(exp(smaller - larger));
+  });
   library.define(Op::Logaddexp2, [](Real x, Real y) {
     return max(x, y) + log2e * log1p(exp2(gap(x, y)));
   });

@@ -10,16 +10,19 @@ using namespace tensorc::ops;
 using std::numbers::inv_sqrtpi;
 using std::numbers::pi;
 
-/// Winitzki's closed form is within 0.2%, and each of Halley's steps on
-/// erf(y) = |x| triples the correct digits.
+/// erfinv(x) / x is smooth in w = -log(1 - x^2), which stays below 37 in f64.
 static Real erfinv(Real x) {
-  constexpr double kShape = 0.147;
+  // A minimax fit in 1 / (w + 10) - 0.06, with a relative error of 1e-7.
+  constexpr double kRatio[] = {
+      2.41670099,      -53.116669,     413.727786,     -4906.89652,
+      151708.144,      -753476.35,     -3995921.24,    -930688171,
+      1.06091235e+10,  2.58541592e+11, 1.77634774e+12, -1.52524608e+14,
+      -9.16098282e+14, 3.57559604e+16, 4.99876082e+17, -9.40293397e+18};
   Real size = abs(x);
-  Real depth = -log1p(-size * size);
-  Real shift = 2 / (pi * kShape) - 0.5 * depth;
-  Real scaled = depth * (1 / kShape);
-  Real y = sqrt(scaled / (sqrt(shift * shift + scaled) + shift));
-  for (int steps = x.isDouble() ? 3 : 2; steps > 0; --steps) {
+  Real w = -log((1 - size) * (1 + size));
+  Real y = size * polynomial(roughDivide(1, w + 10) - 0.06, kRatio);
+  if (x.isDouble()) {
+    // One of Halley's steps on erf(y) = |x| triples the correct digits.
     Real excess = select(size < 0.5, erf(y) - size, (1 - size) - erfc(y));
     y = y - excess / (2 * inv_sqrtpi * exp(-y * y) + y * excess);
   }
@@ -44,39 +47,48 @@ static Real lgammaNearTwo(Real u) {
 
 static constexpr int kLastRecurrence = 8;
 
-/// Steps to the neighbourhood of two by gamma(x + 1) = x gamma(x), which keeps
-/// the relative error small at the zeros, 1 and 2.
-static Real lgammaByRecurrence(Real x) {
+/// What is left of lgamma(x) after (x - 1/2)(log x - 1), by Stirling's series.
+static Real stirlingRest(Real x) {
+  constexpr double kSeries[] = {1.0 / 12,    -1.0 / 360, 1.0 / 1260,
+                                -1.0 / 1680, 1.0 / 1188, -691.0 / 360360,
+                                1.0 / 156};
+  Real inverse = roughDivide(1, x);
+  Real series = polynomial(inverse * inverse,
+                           llvm::ArrayRef(kSeries).take_front(x.digits() / 7));
+  return inverse * series + (std::log(2 * pi) - 1) / 2;
+}
+
+/// A small x steps to the neighbourhood of two by gamma(x + 1) = x gamma(x),
+/// which keeps the relative error small at the zeros, 1 and 2.
+static Real lgammaOfPositive(Real x) {
   Real whole = roundeven(x), u = x - whole;
   Real product = select(whole == 0, x * (1 + x), select(whole == 1, x, 1));
   for (int k = 2; k < kLastRecurrence; ++k)
     product = select(whole > k, product * (k + u), product);
-  Real steps = log(product);
-  return lgammaNearTwo(u) + select(whole < 2, -steps, steps);
+
+  Bool isSmall = whole <= kLastRecurrence;
+  Real logarithm = log(select(isSmall, product, x));
+  return select(isSmall,
+                lgammaNearTwo(u) + select(whole < 2, -logarithm, logarithm),
+                (x - 0.5) * (logarithm - 1) + stirlingRest(x));
 }
 
-static Real lgammaByStirling(Real x, Real logarithm) {
-  constexpr double kSeries[] = {1.0 / 12,    -1.0 / 360, 1.0 / 1260,
-                                -1.0 / 1680, 1.0 / 1188, -691.0 / 360360,
-                                1.0 / 156};
-  Real inverse = 1 / x;
-  Real correction =
-      inverse * polynomial(inverse * inverse,
-                           llvm::ArrayRef(kSeries).take_front(x.digits() / 7));
-  return (x - 0.5) * (logarithm - 1) +
-         (correction + (std::log(2 * pi) - 1) / 2);
+/// sin(pi u) / pi for |u| <= 1/2, by Taylor's series.
+static Real sinPiOverPi(Real u) {
+  llvm::SmallVector<double> series{1};
+  for (int k = 2; k <= (u.isDouble() ? 20 : 12); k += 2)
+    series.push_back(series.back() * -pi * pi / (k * (k + 1)));
+  return u * polynomial(u * u, series);
 }
 
 static Real logGamma(Real x) {
-  Real size = abs(x), logarithm = log(size);
-  Real positive = select(size < kLastRecurrence + 0.5, lgammaByRecurrence(size),
-                         lgammaByStirling(size, logarithm));
-  // gamma(x) gamma(-x) = -pi / (x sin(pi x))
-  Real u = abs(x - roundeven(x));
-  Real sine = select(u < 1e-10, u, sin(pi * u) * (1 / pi));
-  Real negative = -log(sine) - (logarithm + positive);
+  Real size = abs(x), u = abs(x - roundeven(x));
+  Real positive = lgammaOfPositive(size);
+  // gamma(x) gamma(-x) = -pi / (x sin(pi x)). Where the product would
+  // underflow, lgamma is even to the last digit.
+  Real reflected = -log(size * sinPiOverPi(u)) - positive;
   Bool isPole = isinf(x) | ((x <= 0) & (u == 0));
-  return select(isPole, kInfinity, select(x < 0, negative, positive));
+  return select(isPole, kInfinity, select(x < -1e-18, reflected, positive));
 }
 
 void ops::defineSpecial(Library &library) {

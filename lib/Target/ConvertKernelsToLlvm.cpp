@@ -3,6 +3,7 @@
 #include "lib/Target/Passes.h"
 
 #include "lib/Target/ExpandMath.h"
+#include "lib/Target/HostExp.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
@@ -122,10 +123,13 @@ struct ConvertKernelsToLlvm
     if (failed(expandComplexOps(kernels)) ||
         failed(target::expandMathOps(kernels)))
       return signalPassFailure();
+    bool forGpu = isa<gpu::GPUModuleOp>(kernels);
+    if (!forGpu)
+      target::inlineExponentials(kernels);
 
     LLVMTypeConverter types(&getContext());
     RewritePatternSet patterns(&getContext());
-    if (isa<gpu::GPUModuleOp>(kernels))
+    if (forGpu)
       addGpuPatterns(types, patterns);
     else
       populateMathToLibmConversionPatterns(patterns, /*benefit=*/0);

@@ -178,6 +178,8 @@ static std::optional<T> onField(Op op, T x, T y, T z) {
   case Op::Log2: return std::log(x) / kLn2;
   case Op::Sinc: return x == T() ? kOne : std::sin(kPi * x) / (kPi * x);
   case Op::Sigmoid: return kOne / (kOne + std::exp(-x));
+  case Op::Silu: return x / (kOne + std::exp(-x));
+  case Op::SiluAndMul: return x / (kOne + std::exp(-x)) * y;
   case Op::Sqrt: return std::sqrt(x);
   case Op::Exp: return std::exp(x);
   case Op::Log: return std::log(x);
@@ -261,7 +263,6 @@ static Real logSum(Real x, Real y, Real base) {
 }
 
 static Real gelu(Real x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }
-static Real silu(Real x) { return x / (1 + std::exp(-x)); }
 static Real softplus(Real x) { return logSum(x, 0, std::numbers::e_v<Real>); }
 
 static Real geluTanh(Real x) {
@@ -304,8 +305,6 @@ static std::optional<Real> onReals(Op op, Real x, Real y, DType dtype) {
   case Op::Gelu: return gelu(x);
   case Op::GeluTanh: return geluTanh(x);
   case Op::GeluAndMul: return gelu(x) * y;
-  case Op::Silu: return silu(x);
-  case Op::SiluAndMul: return silu(x) * y;
   case Op::Mish: return x * std::tanh(softplus(x));
   case Op::LogSigmoid: return -softplus(-x);
   case Op::Softplus: return x > 20 ? x : softplus(x);
@@ -324,13 +323,15 @@ static std::optional<Real> onReals(Op op, Real x, Real y, DType dtype) {
   // clang-format on
 }
 
-static std::optional<Number> onComplex(Op op, Number x, DType part) {
+static std::optional<Number> onComplex(Op op, Number x, Number y, DType part) {
   bool isTiny = std::abs(x) < 1e-6L;
   Number square = x * x, cube = square * x;
   // clang-format off
   switch (op) {
   case Op::Imag: return x.imag();
   case Op::Angle: return std::arg(x);
+  case Op::Logaddexp: return x.real() < y.real() ?
+      y + std::log(1.0L + std::exp(x - y)) : x + std::log(1.0L + std::exp(y - x));
   case Op::NanToNum:
     return Number(nanToNum(x.real(), part), nanToNum(x.imag(), part));
   case Op::Expm1: return std::abs(x) < 1 ?
@@ -348,7 +349,7 @@ std::optional<Number> test::define(Op op, DType dtype, Number x, Number y,
     return value;
   if (kindOf(dtype) == Kind::Complex) {
     auto value = onField(op, x, y, z);
-    return value ? value : onComplex(op, x, partOf(dtype));
+    return value ? value : onComplex(op, x, y, partOf(dtype));
   }
 
   Real a = x.real(), b = y.real(), c = z.real();

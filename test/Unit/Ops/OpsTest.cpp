@@ -113,13 +113,15 @@ static bool needsModerateOperands(Op op, DType dtype) {
                       Op::GeluAndMul, Op::SiluAndMul}) ||
          (kindOf(dtype) == Kind::Complex &&
           isOneOf(op, {Op::Pow, Op::FloatPower, Op::Exp2, Op::Isclose,
-                       Op::Sigmoid}));
+                       Op::Sigmoid, Op::Silu, Op::Logaddexp}));
 }
 
 /// What the error is measured against, if that is more than the result.
 static Real scaleOfError(Op op, Number x, Number y, Number z, Number result) {
   if (isOneOf(op, {Op::Addcmul, Op::Addcdiv, Op::Lerp}))
     return std::abs(x) + std::abs(z) * std::abs(y - x);
+  if (op == Op::Logaddexp && (x.imag() != 0 || y.imag() != 0))
+    return 4 * (std::abs(x) + std::abs(y));
   if (isOneOf(op, {Op::GeluAndMul, Op::SiluAndMul}))
     return std::abs(y);
   if (isOneOf(op, {Op::Pow, Op::FloatPower}) && x != 0.0L)
@@ -302,6 +304,61 @@ TEST_P(Ops, TakeParametersAndConstantExponents) {
                           results[index].dtype, 0))
           << "case " << index << " gives " << results[index][row] << " in row "
           << row;
+}
+
+/// These are approximated piecewise, or by a fit, so every stretch is sampled.
+TEST_P(Ops, AreAccurateAcrossTheirRanges) {
+  Numbers x;
+  for (int step = -1000; step <= 1000; ++step) {
+    Real nearOne = 1 - std::exp2(-0.053L * std::abs(step));
+    x.insert(x.end(),
+             {0.1551L * step, 0.0101L * step, std::copysign(nearOne, step)});
+  }
+  std::array ops = {Op::Exp, Op::Exp2, Op::Gelu, Op::Erfinv, Op::Lgamma};
+  for (DType dtype : {DType::F32, DType::F64}) {
+    std::vector<Column> operands(3, {dtype, x});
+    std::vector<Expr> inputs = inputsFor(operands), outputs;
+    outputs.reserve(ops.size());
+    for (Op op : ops)
+      outputs.push_back(expr::apply(op, {inputs[0]}));
+    std::vector<Column> results = run(inputs, operands, outputs);
+    for (size_t index = 0; index < ops.size(); ++index)
+      checkOp(ops[index], operands, results[index]);
+  }
+}
+
+TEST_P(Ops, InRegionsIncludeMathThatNoTargetHas) {
+  constexpr std::string_view text = R"(
+    !T = tensor<4xf32>
+    func.func @f(%xs: !T) -> (!T, !T, !T, !T) {
+      %r:4 = tc.pointwise (%xs) : (!T) -> (!T, !T, !T, !T) each (%x: f32) {
+        %odd = arith.constant 16777217 : i32
+        %power = math.fpowi %x, %odd : f32, i32
+        %low = arith.constant -0.5 : f32
+        %high = arith.constant 2.0 : f32
+        %clamped = math.clampf %x to [%low, %high] : f32
+        %half = arith.truncf %x : f32 to f16
+        %normal = math.isnormal %half : f16
+        %flag = arith.uitofp %normal : i1 to f32
+        %sine, %cosine = math.sincos %half : f16
+        %wide = arith.extf %cosine : f16 to f32
+        tc.yield %power, %clamped, %flag, %wide : f32, f32, f32, f32
+      }
+      return %r#0, %r#1, %r#2, %r#3 : !T, !T, !T, !T
+    })";
+  Result<Plan> plan = compile(text, {}, options.compile);
+  ASSERT_THAT(plan.status(), succeeds());
+  float x[] = {-1, 0x1p-20, 3, 0};
+  float power[4], clamped[4], normal[4], cosine[4];
+  ASSERT_THAT(plan->run(std::array{floats(x, {4})},
+                        std::array{floats(power, {4}), floats(clamped, {4}),
+                                   floats(normal, {4}), floats(cosine, {4})}),
+              succeeds());
+  using testing::ElementsAre;
+  EXPECT_THAT(power, ElementsAre(-1, 0, INFINITY, 0));
+  EXPECT_THAT(clamped, ElementsAre(-0.5, 0x1p-20, 2, 0));
+  EXPECT_THAT(normal, ElementsAre(1, 0, 1, 0));
+  EXPECT_THAT(cosine, ElementsAre(1107 / 2048.0, 1, -2028 / 2048.0, 1));
 }
 
 TC_INSTANTIATE_ON_EVERY_TARGET(Ops);
