@@ -29,7 +29,12 @@ static constexpr llvm::StringLiteral kGpuPasses =
 /// dropped before it is measured and copied.
 static constexpr llvm::StringLiteral kLibdevicePasses =
     "nvvm-reflect,function(simplifycfg,instsimplify)";
-static constexpr llvm::StringLiteral kCpuPasses = "default<O2>";
+/// The loops are arranged already, so of -O2 only the vectorisers are needed.
+static constexpr llvm::StringLiteral kCpuPasses =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),loop(indvars,loop-idiom,loop-deletion),"
+    "simplifycfg,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "slp-vectorizer,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm))";
 
 namespace {
 /// The kernels of one program on their way through LLVM.
@@ -107,6 +112,7 @@ Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   TC_TRY(sim::instrument(*module));
+  extendBf16ByShifting(*module);
   addHostEntries(*module);
   return {};
 }
@@ -115,6 +121,7 @@ Status Backend::lowerForCpu(mlir::Operation *kernels) {
   TC_TRY(select(processor ? createPortableMachine(*processor)
                           : createHostMachine(llvm::CodeGenOptLevel::Default)));
   TC_TRY(translate(kernels));
+  extendBf16ByShifting(*module);
   addHostEntries(*module);
   if (processor)
     for (llvm::Function &function : *module)

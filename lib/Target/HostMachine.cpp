@@ -7,6 +7,7 @@
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -134,6 +135,31 @@ static void addEntry(llvm::Function &kernel) {
   kernel.setCallingConv(llvm::CallingConv::C);
   builder.CreateCall(&kernel, values);
   builder.CreateRetVoid();
+}
+
+static void extendByShifting(llvm::FPExtInst &extension) {
+  llvm::IRBuilder<> builder(&extension);
+  auto shaped = [&](llvm::Type *element) {
+    return extension.getType()->getWithNewType(element);
+  };
+  llvm::Value *bits =
+      builder.CreateZExt(builder.CreateBitCast(extension.getOperand(0),
+                                               shaped(builder.getInt16Ty())),
+                         shaped(builder.getInt32Ty()));
+  llvm::Value *single = builder.CreateBitCast(builder.CreateShl(bits, 16),
+                                              shaped(builder.getFloatTy()));
+  extension.replaceAllUsesWith(
+      builder.CreateFPExt(single, extension.getType()));
+  extension.eraseFromParent();
+}
+
+void target::extendBf16ByShifting(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function)))
+      if (auto *extension = llvm::dyn_cast<llvm::FPExtInst>(&instruction);
+          extension && extension->getSrcTy()->getScalarType()->isBFloatTy())
+        extendByShifting(*extension);
 }
 
 void target::addHostEntries(llvm::Module &module) {

@@ -64,6 +64,11 @@ Result<std::string> emitFile(llvm::Module &module, llvm::TargetMachine &machine,
 /// Gives each kernel a runtime::HostEntry, and hides every other function.
 void addHostEntries(llvm::Module &module);
 
+/// Turns each extension of a bfloat into a shift of its bits. LLVM 22's x86
+/// backend otherwise reads as zero the sign bit of a loaded bfloat that is
+/// also extended.
+void extendBf16ByShifting(llvm::Module &module);
+
 } // namespace tensorc::target
 
 #endif // TENSORC_LIB_TARGET_MACHINES_H

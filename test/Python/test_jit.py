@@ -81,6 +81,14 @@ def test_a_chain_is_one_kernel():
     assert "3x4xf32" in str(explanation)
 
 
+@pytest.mark.parametrize("target", ["cpu", "sim"])
+def test_the_sign_of_a_bfloat16_that_is_also_computed_with(target, monkeypatch):
+    monkeypatch.setenv("TENSORC_TARGET", target)
+    x = A.astype(pytest.importorskip("ml_dtypes").bfloat16)
+    signs, _ = tensorc.jit(lambda x: (x.signbit(), x * x))(x)
+    assert_same(signs, A < 0)
+
+
 def test_results_are_never_views():
     same, dense = tensorc.jit(lambda x: (x, x.contiguous()))(A.T)
     assert_same((same, dense), (A.T, A.T))
