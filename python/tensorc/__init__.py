@@ -2,6 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+# In a conda environment, NumPy loads a libstdc++ that is newer than the system's.
+# Were the extension to load the system's first, PyTorch could not be imported.
+import numpy as _numpy  # noqa: F401
+
 from . import _functions, _ops, _traced
 from ._einsum import einsum, tensordot, transpose
 from ._functions import (

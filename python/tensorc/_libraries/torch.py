@@ -64,7 +64,11 @@ class PyTorch(Library):
         if direct and gpu is not None and torch.cuda.device_count() == 1:
             return functools.partial(direct, shape, strides, dtype)
         prototype = torch.empty(0, dtype=dtype, device=_device(gpu))
-        return functools.partial(prototype.new_empty_strided, shape, strides)
+        if strides != row_major:
+            return functools.partial(prototype.new_empty_strided, shape, strides)
+        # PyTorch parses separate extents faster than a tuple of them.
+        extents: tuple[Any, ...] = shape or ((),)
+        return functools.partial(prototype.new_empty, *extents)
 
     def is_out_of_memory(self, error: BaseException) -> bool:
         # On the host, PyTorch has no class for this error.
