@@ -2,7 +2,8 @@
 
 Takes the f32 and f64 cases of contractions.jsonl, each shrunk until it needs at most
 2^30 multiply-adds. Both sides return new row-major arrays and use every processor that
-the process may run on; `taskset` narrows that.
+the process may run on; `taskset` narrows that. Where NumPy's own order would take over
+2^33 multiply-adds, and so minutes, it is given tensorc's order, and the row says so.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import re
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ import numpy.typing as npt
 import tensorc
 
 Array = npt.NDArray[np.floating]
+Order = Sequence[tuple[int, ...]]
 
 MOST_MULTIPLY_ADDS = 2**30
 DTYPES = {"f32": np.float32, "f64": np.float64}
@@ -46,12 +48,13 @@ class Case:
     def shapes(self) -> list[list[int]]:
         return [[self.sizes[label] for label in term] for term in self.terms()]
 
-    def multiply_adds(self) -> int:
-        """In the best order of pairwise products."""
-        path, _ = tensorc.einsum_path(self.expr, *self.shapes(), shapes=True)
+    def order(self) -> Order:
+        return tensorc.einsum_path(self.expr, *self.shapes(), shapes=True)[0]
+
+    def multiply_adds(self, order: Order) -> int:
         live = [set(term) for term in self.terms()]
         total = 0
-        for step in path:
+        for step in order:
             labels = set[str]().union(*(live.pop(i) for i in sorted(step)[::-1]))
             total += math.prod(self.sizes[label] for label in labels)
             live.append(labels & set(self.expr.split("->")[1]).union(*live))
@@ -59,7 +62,7 @@ class Case:
 
     def shrink(self) -> None:
         """Takes a little off the longest extent until the case is small enough."""
-        while self.multiply_adds() > MOST_MULTIPLY_ADDS:
+        while self.multiply_adds(self.order()) > MOST_MULTIPLY_ADDS:
             longest = max(self.sizes, key=self.sizes.__getitem__)
             self.sizes[longest] -= max(self.sizes[longest] // 256, 1)
 
@@ -85,17 +88,20 @@ def make_operands(case: Case) -> list[Array]:
 def measure(
     run: Callable[[], Array], clock: Callable[[], float]
 ) -> tuple[float, Array]:
-    """The least time of several calls, or of two slow ones, and the result."""
+    """The least time of up to five calls, fewer if they are slow, and the result."""
     times: list[float] = []
-    while len(times) < 2 or (len(times) < 5 and sum(times) < 0.15):
+    while True:
         start = clock()
         result = run()
         times.append(clock() - start)
-    return min(times), result
+        if len(times) == 5 or sum(times) > (0.15 if len(times) > 1 else 0.5):
+            return min(times), result
+        del result
 
 
-def numpy_einsum(expr: str, operands: list[Array]) -> Array:
-    return np.ascontiguousarray(np.einsum(expr, *operands, optimize=True))
+def numpy_einsum(expr: str, operands: list[Array], order: Order | None) -> Array:
+    optimize = True if order is None else ["einsum_path", *order]
+    return np.ascontiguousarray(np.einsum(expr, *operands, optimize=optimize))
 
 
 def speedup(case: Case, clock: Callable[[], float]) -> float:
@@ -104,7 +110,12 @@ def speedup(case: Case, clock: Callable[[], float]) -> float:
     ours, actual = measure(
         partial(tensorc.einsum, case.expr, *operands, target="cpu"), clock
     )
-    theirs, expected = measure(partial(numpy_einsum, case.expr, operands), clock)
+    own_order = np.einsum_path(case.expr, *operands, optimize=True)[0][1:]
+    helped = case.multiply_adds(own_order) > 8 * MOST_MULTIPLY_ADDS
+    theirs, expected = measure(
+        partial(numpy_einsum, case.expr, operands, case.order() if helped else None),
+        clock,
+    )
     if actual.shape != expected.shape or not actual.flags.c_contiguous:
         sys.exit(f"{case.name}: the result has the wrong shape or layout")
     actual -= expected
@@ -112,6 +123,8 @@ def speedup(case: Case, clock: Callable[[], float]) -> float:
     if not error <= TOLERANCES[case.dtype]:
         sys.exit(f"{case.name}: the results differ by {error:.1e}")
     sizes = ",".join(f"{label}={size}" for label, size in case.sizes.items())
+    if helped:
+        sizes += " (NumPy was given the order)"
     figures = [f"{x:.2f}" for x in (ours * 1e3, theirs * 1e3, theirs / ours)]
     print(case.name, *figures, f"{error:.1e}", sizes, sep="\t", flush=True)
     if len(os.sched_getaffinity(0)) > 1:

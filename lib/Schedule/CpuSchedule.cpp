@@ -10,12 +10,15 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <bit>
+#include <numeric>
 
 using namespace tensorc;
 using namespace tensorc::schedule;
 
 /// Less work than this is done before a sleeping thread has woken.
 static constexpr double kCyclesPerThread = 1 << 17;
+/// So few take about as long as the call, and are not worth a longer compile.
+static constexpr int64_t kFewPoints = 1 << 10;
 static constexpr int64_t kPointsPerBlock = 1 << 15;
 /// The running sums of Columns, which should stay in L1.
 static constexpr int64_t kColumnBytes = 8192;
@@ -27,7 +30,8 @@ CpuInfo schedule::describeCpu(llvm::ArrayRef<std::string> features) {
 }
 
 std::string schedule::toString(const CpuSchedule &schedule) {
-  constexpr const char *kNames[] = {"loops", "lanes", "columns", "packed"};
+  constexpr const char *kNames[] = {"scalar", "loops", "lanes", "columns",
+                                    "packed"};
   std::string text = kNames[schedule.kind];
   for (auto [mode, size] : llvm::enumerate(schedule.tile))
     text += (mode == 0 ? " tile=" : ",") + std::to_string(size);
@@ -109,18 +113,29 @@ static PerMode tileForLoops(const Problem &problem) {
   return tile;
 }
 
-static CpuSchedule chooseSweep(const Problem &problem, const CpuInfo &cpu) {
+static CpuSchedule chooseSweep(const Problem &problem, const CpuInfo &cpu,
+                               int64_t tileLimit) {
   CpuSchedule schedule{.tile = tileForLoops(problem)};
-  if (problem.rowwise ||
-      volume(problem.extents, problem.reduced()) <= kShortSum)
+  for (int64_t &size : schedule.tile)
+    size = std::min(size, tileLimit);
+  if (volume(problem.extents, problem.reduced()) <= kShortSum)
     return schedule;
 
   unsigned fastest = sweepOrder(problem, problem.all()).front();
+  if (problem.rowwise) {
+    // Rows that lie side by side go together, to use whole cache lines.
+    if (!problem.isReduced(fastest)) {
+      schedule.lanes = std::gcd(problem.extents[fastest], 16);
+      schedule.tile[fastest] = roundUp(schedule.tile[fastest], schedule.lanes);
+    }
+    return schedule;
+  }
   int64_t along = problem.extents[sweepOrder(problem, problem.reduced())[0]];
   if (!problem.isReduced(fastest) && problem.extents[fastest] >= 4) {
     schedule.kind = CpuSchedule::Columns;
     int64_t extent = problem.extents[fastest];
-    int64_t most = ceilDiv(kColumnBytes, problem.accumulatorBytes);
+    int64_t most =
+        std::min(ceilDiv(kColumnBytes, problem.accumulatorBytes), tileLimit);
     schedule.tile[fastest] = ceilDiv(extent, ceilDiv(extent, most));
   } else if (along >= 16) {
     schedule.kind = CpuSchedule::Lanes;
@@ -135,15 +150,21 @@ static CpuSchedule chooseSweep(const Problem &problem, const CpuInfo &cpu) {
 CpuSchedule schedule::chooseCpuSchedule(const Problem &problem,
                                         const CpuInfo &cpu,
                                         std::optional<int64_t> tileLimit) {
+  double points =
+      static_cast<double>(volume(problem.extents, problem.parallel())) *
+      volume(problem.extents, problem.reduced());
+  if (points <= kFewPoints && !tileLimit) {
+    CpuSchedule whole{.kind = CpuSchedule::Scalar, .tile = problem.extents};
+    for (unsigned mode : problem.reduced())
+      whole.tile[mode] = 1;
+    return whole;
+  }
+
   int64_t limit = tileLimit.value_or(INT64_MAX);
   std::optional<PackedChoice> packed = choosePacking(problem, cpu, limit);
-  CpuSchedule schedule = packed ? packed->schedule : chooseSweep(problem, cpu);
-  for (int64_t &size : schedule.tile)
-    size = std::min(size, limit);
-
-  double cycles = packed ? packed->cycles
-                         : 0.5 * volume(problem.extents, problem.parallel()) *
-                               volume(problem.extents, problem.reduced());
+  CpuSchedule schedule =
+      packed ? packed->schedule : chooseSweep(problem, cpu, limit);
+  double cycles = packed ? packed->cycles : points / 2;
   double most =
       std::min<int64_t>(volume(orderTiles(problem, schedule.tile)), INT32_MAX);
   schedule.threads =

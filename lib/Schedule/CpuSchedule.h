@@ -33,8 +33,10 @@ inline constexpr int64_t kShortSum = 8;
 struct CpuSchedule {
   enum Kind {
     /// Each point of the tile in turn, with its sum or row if it has one.
+    Scalar,
+    /// The same in vectors. Of a rowwise nest, `lanes` rows go together.
     Loops,
-    /// The same, but a sum has `lanes` partial sums along its fastest mode.
+    /// A sum has `lanes` partial sums along its fastest mode.
     Lanes,
     /// The sums of a run of neighbouring points advance together.
     Columns,
@@ -44,7 +46,7 @@ struct CpuSchedule {
   Kind kind = Loops;
   /// Only Packed cuts reduced modes; for the others they have a 1 here.
   PerMode tile;
-  /// Of a sum, or of Packed's vectors.
+  /// For Packed, those of one vector.
   int64_t lanes = 1;
   int64_t rows = 1;
   int64_t vectors = 1;

@@ -6,13 +6,13 @@
 
 // BAD: error: the schedule 'tile:0' must have a positive integer after 'tile:'
 
-// CHECK: plan.launch @kernels::@loops_0(%arg0, %arg1, %arg2) blocks 1 threads 1 shared 0
-// CHECK-SAME: problem = "3x5 sum 9", schedule = "loops tile=3,5,1 threads=1"
+// CHECK: plan.launch @kernels::@scalar_0(%arg0, %arg1, %arg2) blocks 1 threads 1 shared 0
+// CHECK-SAME: problem = "3x5 sum 9", schedule = "scalar tile=3,5,1 threads=1"
 // SMALL: plan.launch @kernels::@{{.*}}_0({{.*}}) blocks 6 threads 6
 // CHECK: {{^ *}}module @kernels
 
 // The sum stays in f32, and is rounded once.
-// CHECK-LABEL: func.func @loops_0(%arg0: i64,
+// CHECK-LABEL: func.func @scalar_0(%arg0: i64,
 // CHECK-SAME: %arg2: !llvm.ptr {llvm.noalias, llvm.readonly}, %arg3: !llvm.ptr {llvm.noalias})
 // CHECK: scf.for {{.*}} to %c3_i64
 // CHECK: scf.for {{.*}} to %c5_i64
@@ -28,7 +28,7 @@ func.func @product(%a: tensor<3x9xf16>, %b: tensor<5x9xf16>) -> tensor<3x5xf16> 
 }
 
 // The slow modes share a loop; the inner one follows the output's fastest mode.
-// CHECK-LABEL: func.func @loops_1
+// CHECK-LABEL: func.func @scalar_1
 // CHECK: scf.for {{.*}} to %c28_i64
 // CHECK: scf.for {{.*}} to %c5_i64
 // CHECK: scf.for {{.*}} to %c3_i64
@@ -39,7 +39,7 @@ func.func @permutation(%a: tensor<2x3x5x7x4xf32>) -> tensor<4x7x5x3x2xf32> {
 }
 
 // A bool is a byte in memory, and any byte but zero is true.
-// CHECK-LABEL: func.func @loops_2
+// CHECK-LABEL: func.func @scalar_2
 // CHECK: %[[A:.*]] = llvm.load {{.*}} -> i8
 // CHECK: arith.cmpi ne, %[[A]], %c0_i8
 // CHECK: %[[BYTE:.*]] = arith.extui {{.*}} : i1 to i8
@@ -49,7 +49,8 @@ func.func @booleans(%a: tensor<i1>, %b: tensor<i1>) -> tensor<i1> {
   return %r : tensor<i1>
 }
 
-// CHECK-LABEL: func.func @loops_3
+// CHECK-LABEL: func.func @scalar_3
+// CHECK: scf.for
 // CHECK: llvm.load {{.*}} -> vector<2xf32>
 // CHECK: complex.add
 // CHECK: llvm.store {{.*}} : vector<2xf32>

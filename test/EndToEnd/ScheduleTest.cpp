@@ -88,9 +88,8 @@ protected:
   void withTiles(int count, const std::function<Case(Dice &)> &generate) {
     checkRandom(GetParam(), count, [&](Dice &dice) {
       Case problem = generate(dice);
-      if (dice.percent(70))
-        problem.options.compile.schedule =
-            "tile:" + std::to_string(dice.pick({1, 3, 5, 8, 13, 20}));
+      problem.options.compile.schedule =
+          "tile:" + std::to_string(dice.pick({1, 3, 5, 8, 13, 20, 999, 999}));
       return problem;
     });
   }

@@ -50,13 +50,16 @@ public:
         parallel(sweepOrder(problem, problem.parallel())),
         reduced(sweepOrder(problem, problem.reduced())) {}
 
+  void emitScalar();
   void emitPoints();
   void emitRows();
+  void emitRowsTogether(int64_t count);
   int64_t emitLanes(Value scratch, int64_t lanes);
   int64_t emitColumns(Value scratch);
 
 private:
   Values addTerm(ValueRange sums, const Point &point) const;
+  Values sumInLoops(const Point &point) const;
   Values sumAt(const Point &point) const;
 
   const NestKernel &kernel;
@@ -75,17 +78,31 @@ Values LoopEmitter::addTerm(ValueRange sums, const Point &point) const {
   return kernel.combine(sums, kernel.terms(factors)[0]);
 }
 
+Values LoopEmitter::sumInLoops(const Point &point) const {
+  return forEachPoint(b, reduced, first, problem.extents, kernel.identities(),
+                      [&](const Point &term, const Values &sums) {
+                        return addTerm(sums, point + term);
+                      });
+}
+
 Values LoopEmitter::sumAt(const Point &point) const {
-  Values sums = kernel.identities();
   DigitList terms = digitsOf(reduced, problem.extents);
   if (volume(terms) > kShortSum)
-    return forEachPoint(b, reduced, first, problem.extents, sums,
-                        [&](const Point &term, const Values &values) {
-                          return addTerm(values, point + term);
-                        });
+    return sumInLoops(point);
+  Values sums = kernel.identities();
   for (int64_t term = 0; term < volume(terms); ++term)
     sums = addTerm(sums, point.moved(terms, first.zero + term));
   return sums;
+}
+
+void LoopEmitter::emitScalar() {
+  forEachPoint(b, parallel, first, tile.sizes, [&](const Point &point) {
+    if (problem.rowwise)
+      emitRowSerially(kernel, point.strip());
+    else
+      finishPoint(kernel, point,
+                  problem.isPointwise() ? Values() : sumInLoops(point));
+  });
 }
 
 void LoopEmitter::emitPoints() {
@@ -104,6 +121,19 @@ void LoopEmitter::emitRows() {
     for (auto pass : b.getInsertionBlock()->getOps<scf::ForOp>())
       if (pass->hasAttr("loop_annotation"))
         allowVectors(pass, /*reorderSums=*/!problem.hasScan);
+  });
+}
+
+void LoopEmitter::emitRowsTogether(int64_t count) {
+  unsigned mode = parallel.front();
+  ModeOrder slower(llvm::drop_begin(parallel));
+  forEachPoint(b, slower, tile.skip, tile.sizes, [&](const Point &inTile) {
+    b.loop(tile.skip[mode], tile.sizes[mode], count, [&](Index row) {
+      Point start = (tile.origin + inTile).moved(mode, row);
+      emitRow(kernel, {.rows = start.strip(mode, count),
+                       .strips = digitsOf(problem.reduced(), problem.extents),
+                       .vectorMode = mode});
+    });
   });
 }
 
@@ -179,7 +209,11 @@ int64_t codegen::emitLoops(const NestKernel &kernel,
     return emitter.emitLanes(scratch, schedule.lanes);
   if (schedule.kind == CpuSchedule::Columns)
     return emitter.emitColumns(scratch);
-  if (kernel.problem.rowwise)
+  if (schedule.kind == CpuSchedule::Scalar)
+    emitter.emitScalar();
+  else if (schedule.lanes > 1)
+    emitter.emitRowsTogether(schedule.lanes);
+  else if (kernel.problem.rowwise)
     emitter.emitRows();
   else
     emitter.emitPoints();

@@ -10,7 +10,7 @@ namespace tensorc::codegen {
 
 // Each computes one tile, and returns how many bytes of `scratch` it uses.
 
-/// For Loops, Lanes and Columns.
+/// For every kind but Packed.
 int64_t emitLoops(const NestKernel &kernel,
                   const schedule::CpuSchedule &schedule, const Tile &tile,
                   mlir::Value scratch);
