@@ -2,10 +2,11 @@
 //
 //   Expr x = Expr::input({DType::BF16, {4096, 1024}});
 //   Expr scale = Expr::scalar(DType::F64);
-//   Result<Plan> plan = prepare({x, scale}, {softmax(x * scale, -1)});
+//   Result<Plan> plan = expr::prepare({x, scale}, {softmax(x * scale, -1)});
 //
 // Types, broadcasting and special values are PyTorch's. Negative axes count
-// from the end. Argument-dependent lookup finds the functions of tensorc::expr.
+// from the end. Argument-dependent lookup finds the functions that take an
+// Expr; those that take lists need their `expr::`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,7 +82,8 @@ TENSORC_API Result<Plan> prepare(const std::vector<Expr> &inputs,
 // Pointwise ops
 //===----------------------------------------------------------------------===//
 
-/// Call it as expr::apply where lookup would also find std::apply.
+/// The op's operands, and then as many of its parameters as differ from their
+/// defaults.
 TENSORC_API Expr apply(Op op, const std::vector<Expr> &operands);
 
 // A function for each op of Ops.def, such as floor_divide(x, y) and elu(x,
@@ -155,7 +157,7 @@ TENSORC_API std::vector<Expr> pointwise(const std::vector<Expr> &operands,
 // Contractions and views
 //===----------------------------------------------------------------------===//
 
-/// Promotes as NumPy does. Only `dtype` and `optimize` may be set in `options`.
+/// Promotes as NumPy does. Of the options, `dtype` and `optimize` apply.
 TENSORC_API Expr einsum(const Expression &expression,
                         const std::vector<Expr> &operands,
                         const EinsumOptions &options = {});
@@ -222,6 +224,7 @@ TENSORC_API Expr logsumexp(const Expr &x, const Axes &axes = Axes::all(),
 TENSORC_API Expr cumsum(const Expr &x, int64_t axis);
 TENSORC_API Expr softmax(const Expr &x, const Axes &axes);
 
+// NOLINTBEGIN(readability-identifier-naming): ops have PyTorch's names.
 /// `weight` and `bias` broadcast to the shape of `x`; the result has its dtype.
 TENSORC_API Expr layer_norm(const Expr &x, const Axes &axes,
                             const std::optional<Expr> &weight = std::nullopt,
@@ -231,6 +234,7 @@ TENSORC_API Expr layer_norm(const Expr &x, const Axes &axes,
 TENSORC_API Expr rms_norm(const Expr &x, const Axes &axes,
                           const std::optional<Expr> &weight = std::nullopt,
                           const std::optional<Expr> &epsilon = std::nullopt);
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace tensorc::expr
 

@@ -53,6 +53,10 @@ static Result<DType> chooseComputeType(std::span<const TensorType> operands,
 static Result<Analysis> analyze(const Expression &expression,
                                 std::span<const TensorType> operands,
                                 const EinsumOptions &options) {
+  const auto *optimize = std::get_if<Optimize>(&options.optimize);
+  if (optimize && (*optimize < Optimize::Auto || *optimize > Optimize::Optimal))
+    return invalidArgument("there is no way to optimize with the number ",
+                           static_cast<int>(*optimize));
   TC_TRY_LET(subscripts, notation::parseSubscripts(expression));
   llvm::SmallVector<notation::Shape> shapes;
   notation::Layouts layouts;

@@ -45,11 +45,14 @@ static Status appendNeeded(Graph &graph, const Expr &root,
   return {};
 }
 
-/// "add gives 2x3xf32", for messages.
+/// "add of 2x3xf32 and 3xf32", for messages.
 static std::string spellOrigin(const Expr &value) {
-  const auto *named = Node::of(value).as<NamedOp>();
-  return std::string(named ? describe(named->op).name : "the expression") +
-         " gives " + spell(value);
+  const Node &node = Node::of(value);
+  const auto *named = node.as<NamedOp>();
+  if (!named)
+    return "the expression";
+  return std::string(describe(named->op).name) + " of " +
+         spellAll(node.operands);
 }
 
 static Result<TensorType> typeOf(const Output &output,
@@ -62,14 +65,16 @@ static Result<TensorType> typeOf(const Output &output,
     return type;
   }
   const TensorType &type = *output.type;
-  TC_TRY(runtime::validateOutput(type, name));
+  if (Status valid = runtime::validateOutput(type, name); !valid.ok())
+    return makeError(valid.code(), spellOrigin(value), ": ", valid.message());
   if (type.shape != value.shape())
     return invalidArgument(name, " has the shape ", formatList(type.shape),
-                           ", but ", spellOrigin(value));
+                           ", but ", spellOrigin(value), " gives ",
+                           spell(value));
   if (categoryOf(type.dtype) < categoryOf(value.dtype()))
-    return makeError(ErrorCode::InvalidType, spellOrigin(value),
-                     ", which cannot be cast to the ", toString(type.dtype),
-                     " of ", name);
+    return makeError(ErrorCode::InvalidType, spellOrigin(value), " gives ",
+                     spell(value), ", which cannot be cast to the ",
+                     toString(type.dtype), " of ", name);
   return type;
 }
 

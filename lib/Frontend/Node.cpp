@@ -118,6 +118,16 @@ std::string expr::spell(const Expr &x) {
                       : toString(TensorType{x.dtype(), x.shape()});
 }
 
+std::string expr::spellAll(const std::vector<Expr> &operands) {
+  std::string text;
+  for (auto [index, operand] : llvm::enumerate(operands)) {
+    if (index > 0)
+      text += index + 1 < operands.size() ? ", " : " and ";
+    text += spell(operand);
+  }
+  return text;
+}
+
 Status expr::checkDType(DType dtype) {
   return runtime::validate({dtype}, "the result");
 }

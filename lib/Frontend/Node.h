@@ -101,6 +101,7 @@ Expr asTensor(const Expr &x);
 
 /// "2x3xf32" or "a real scalar", for messages.
 std::string spell(const Expr &x);
+std::string spellAll(const std::vector<Expr> &operands);
 
 Status checkDType(DType dtype);
 /// The axis counted from the front.

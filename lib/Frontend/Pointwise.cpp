@@ -12,16 +12,6 @@ using namespace tensorc;
 using namespace tensorc::expr;
 using namespace tensorc::frontend;
 
-static std::string spellAll(const std::vector<Expr> &operands) {
-  std::string text;
-  for (auto [index, operand] : llvm::enumerate(operands)) {
-    if (index > 0)
-      text += index + 1 < operands.size() ? ", " : " and ";
-    text += spell(operand);
-  }
-  return text;
-}
-
 static Result<Shape> broadcastShapes(const std::vector<Expr> &operands) {
   Shape shape;
   for (const Expr &operand : operands) {
@@ -210,6 +200,7 @@ applyBody(const std::vector<Expr> &operands,
     return invalidArgument("there is no body");
   TC_TRY_LET(shape, broadcastShapes(operands));
   std::vector<PromotedTypes> types;
+  types.reserve(rules.size());
   for (const PromotionRule &rule : rules) {
     TC_TRY_LET(promoted, applyRule(rule, operands));
     types.push_back(promoted);

@@ -14,17 +14,12 @@ using namespace tensorc::jit;
 
 /// The front end may assume that its types describe memory.
 static Status validateCall(std::span<const TensorType> operands,
-                           const std::optional<TensorType> &output,
-                           const EinsumOptions &options) {
+                           const std::optional<TensorType> &output) {
   for (size_t index = 0; index < operands.size(); ++index)
     TC_TRY(
         runtime::validate(operands[index], "operand " + std::to_string(index)));
   if (output)
     TC_TRY(runtime::validateOutput(*output, "the output"));
-  const auto *optimize = std::get_if<Optimize>(&options.optimize);
-  if (optimize && (*optimize < Optimize::Auto || *optimize > Optimize::Optimal))
-    return invalidArgument("there is no way to optimize with the number ",
-                           static_cast<int>(*optimize));
   return {};
 }
 
@@ -32,7 +27,7 @@ Result<EinsumSummary>
 tensorc::summarizeEinsum(const Expression &expression,
                          std::span<const TensorType> operands,
                          const EinsumOptions &options) {
-  TC_TRY(validateCall(operands, std::nullopt, options));
+  TC_TRY(validateCall(operands, std::nullopt));
   return frontend::summarize(expression, operands, options);
 }
 
@@ -41,7 +36,7 @@ static Result<Program> build(mlir::MLIRContext &context,
                              std::span<const TensorType> operands,
                              const std::optional<TensorType> &output,
                              const EinsumOptions &options) {
-  TC_TRY(validateCall(operands, output, options));
+  TC_TRY(validateCall(operands, output));
   return frontend::buildEinsum(context, expression, operands, output, options);
 }
 

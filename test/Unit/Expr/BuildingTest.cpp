@@ -101,6 +101,8 @@ TEST(Errors, NameTheOpAndItsOperands) {
       {slice(x, 0, 0, 1, 0), "slice: the step is 0"},
       {layer_norm(x, 1, input(F32, {2})), "layer_norm: 2xf32 does not"},
       {expr::einsum("ij,jk", {x, x}), "einsum: "},
+      {expr::einsum("ij", {x}, {.optimize = static_cast<Optimize>(9)}),
+       "einsum: there is no way to optimize with the number 9"},
       {input(F32, {-1}), "input: the tensor has the negative extent -1"},
       {pointwise({x}, {{Promotion::Default, {1}}}, std::identity())[0],
        "pointwise: a promotion rule names operand 1"},
@@ -131,13 +133,14 @@ TEST(Errors, TheFirstOneSticks) {
 
 TEST(Errors, OfInputsAndOutputs) {
   Expr x = input(F32), z = input(C64);
-  EXPECT_THAT(forHopper({x}, {{x + 1, {F32, {4}}}}).status(),
-              isRefused("output 0 has the shape [4], but add gives 3xf32"));
+  EXPECT_THAT(forHopper({x}, {{-x, {F32, {4}}}}).status(),
+              isRefused("output 0 has the shape [4], but neg of 3xf32 gives"));
   EXPECT_THAT(forHopper({x}, {{x + 1, {F32, {3}, {0}}}}).status(),
               isRefused("overlaps itself"));
-  EXPECT_THAT(forHopper({z}, {{z * z, {F64, {3}}}}).status(),
-              failsWith(ErrorCode::InvalidType,
-                        "mul gives 3xc64, which cannot be cast to the f64"));
+  EXPECT_THAT(
+      forHopper({z}, {{z * z, {F64, {3}}}}).status(),
+      failsWith(ErrorCode::InvalidType, "mul of 3xc64 and 3xc64 gives 3xc64, "
+                                        "which cannot be cast to the f64"));
   EXPECT_THAT(forHopper({x}, {{x, {I64, {3}}}}).status(),
               failsWith(ErrorCode::InvalidType, "cannot be cast to the i64"));
   EXPECT_THAT(forHopper({x}, {x + z}).status(),
@@ -173,6 +176,26 @@ TEST(Building, ScalarsArePassedAsTheyAreComputed) {
   Result<Plan> plan = forHopper({a, x, b, y, n}, {x * a + b, y * b + n});
   ASSERT_THAT(plan.status(), succeeds());
   EXPECT_EQ(plan->scalars(), (std::vector{F32, F64, I64}));
+}
+
+TEST(Building, EveryOpTakesScalars) {
+  for (DType dtype : {I64, F16, C64}) {
+    Expr x = input(dtype), mask = input(Bool), n = Expr::scalar(I64);
+    std::vector<Output> outputs;
+    for (const OpInfo &info : allOps()) {
+      std::vector<Expr> operands(info.arity + info.parameters.size(), n);
+      operands[0] = info.op == Op::Where ? mask : x;
+      if (info.op == Op::MaskedFill)
+        operands[1] = mask;
+      Expr y = expr::apply(info.op, operands);
+      if (y.status().ok())
+        outputs.emplace_back(y);
+      else
+        EXPECT_THAT(y.status(),
+                    failsWith(ErrorCode::InvalidType, "not defined for"));
+    }
+    EXPECT_THAT(forHopper({x, mask, n}, outputs).status(), succeeds());
+  }
 }
 
 /// Kernels after the first would exchange their results through a workspace.

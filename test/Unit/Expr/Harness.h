@@ -47,6 +47,7 @@ protected:
     if (!plan.ok())
       return results;
     std::vector<TensorView> written;
+    written.reserve(outputs.size());
     for (const TensorType &type : plan->outputs())
       written.push_back(allocate(type));
     EXPECT_THAT(plan->run(views, scalars, written), succeeds());
