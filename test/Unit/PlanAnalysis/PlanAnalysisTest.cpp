@@ -88,10 +88,10 @@ TEST_F(PlanAnalysis, DescribesModesAndOperands) {
   EXPECT_THAT(problem.extents, ElementsAre(4, 8));
   EXPECT_EQ(problem.parallelModes, 1U);
   EXPECT_THAT(problem.factors,
-              ElementsAre(FieldsAre(4, ElementsAre(8, 1), 8),
-                          FieldsAre(4, ElementsAre(0, 1), 16)));
+              ElementsAre(FieldsAre(4, ElementsAre(8, 1), 8, false),
+                          FieldsAre(4, ElementsAre(0, 1), 16, false)));
   EXPECT_THAT(problem.outputs,
-              ElementsAre(FieldsAre(4, ElementsAre(1, 0), 16)));
+              ElementsAre(FieldsAre(4, ElementsAre(1, 0), 16, false)));
   EXPECT_EQ(problem.accumulatorBytes, 4);
 }
 
@@ -184,9 +184,41 @@ TEST_F(PlanAnalysis, ExtractionNamesWhatIsUnfinished) {
            {R"(%c = arith.constant 1 : i32
                plan.launch @k(%c) blocks 1 threads 1 shared 0
                    {problem = "", schedule = ""} : i32)",
-            "argument 0 must be an input, an output or an intermediate"}}) {
+            "argument 0 must be an input, a scalar, an output or an"}}) {
     parse(std::string("func.func @f(%a: memref<f32>) {") + body + " return }");
     EXPECT_TRUE(mlir::failed(plan::extractLaunchPlan(function)));
     EXPECT_THAT(errors, HasSubstr(message));
   }
+}
+
+TEST_F(PlanAnalysis, DescribesRowsByTheirWidestTuple) {
+  parse(R"(
+    func.func @f(%a: memref<8xi64>) {
+      %zero = arith.constant 0 : i64
+      %iota = plan.iota : memref<8xi64>
+      plan.nest parallel [] reduced [8]
+          extra %iota <i64, [1]> : memref<8xi64>
+          output %a <i64, [1]> : memref<8xi64>
+        finish (%x: i64) {
+          %r:2 = plan.reduce %x, %x identity %zero, %zero : i64, i64
+              combine (%p: i64, %q: i64, %s: i64, %t: i64) {
+            %sum = arith.addi %p, %s : i64
+            %bits = arith.ori %q, %t : i64
+            plan.yield %sum, %bits : i64, i64
+          }
+          %y = plan.scan %r#0 identity %zero : i64 combine (%p: i64, %q: i64) {
+            %sum = arith.addi %p, %q : i64
+            plan.yield %sum : i64
+          }
+          plan.yield %y : i64
+        }
+      return
+    })");
+  schedule::Problem problem =
+      plan::describe(*function.getOps<plan::NestOp>().begin());
+  EXPECT_TRUE(problem.rowwise);
+  EXPECT_TRUE(problem.hasScan);
+  EXPECT_EQ(problem.accumulatorBytes, 16);
+  EXPECT_TRUE(problem.extras[0].isIota);
+  EXPECT_FALSE(problem.outputs[0].isIota);
 }
