@@ -112,8 +112,8 @@ Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   TC_TRY(sim::instrument(*module));
-  extendBf16ByShifting(*module);
   addHostEntries(*module);
+  concealBf16Bits(*module);
   return {};
 }
 
@@ -121,13 +121,14 @@ Status Backend::lowerForCpu(mlir::Operation *kernels) {
   TC_TRY(select(processor ? createPortableMachine(*processor)
                           : createHostMachine(llvm::CodeGenOptLevel::Default)));
   TC_TRY(translate(kernels));
-  extendBf16ByShifting(*module);
   addHostEntries(*module);
   if (processor)
     for (llvm::Function &function : *module)
       if (!function.isDeclaration())
         function.addFnAttr("tune-cpu", processor->name);
-  return optimize(kCpuPasses);
+  TC_TRY(optimize(kCpuPasses));
+  concealBf16Bits(*module);
+  return {};
 }
 
 Status Backend::select(Result<std::unique_ptr<llvm::TargetMachine>> created) {

@@ -7,6 +7,7 @@
 
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -137,29 +138,25 @@ static void addEntry(llvm::Function &kernel) {
   builder.CreateRetVoid();
 }
 
-static void extendByShifting(llvm::FPExtInst &extension) {
-  llvm::IRBuilder<> builder(&extension);
-  auto shaped = [&](llvm::Type *element) {
-    return extension.getType()->getWithNewType(element);
-  };
-  llvm::Value *bits =
-      builder.CreateZExt(builder.CreateBitCast(extension.getOperand(0),
-                                               shaped(builder.getInt16Ty())),
-                         shaped(builder.getInt32Ty()));
-  llvm::Value *single = builder.CreateBitCast(builder.CreateShl(bits, 16),
-                                              shaped(builder.getFloatTy()));
-  extension.replaceAllUsesWith(
-      builder.CreateFPExt(single, extension.getType()));
-  extension.eraseFromParent();
+/// Passes the result through an empty piece of assembly.
+static void conceal(llvm::Instruction &bits) {
+  llvm::Type *type = bits.getType();
+  auto *identity = llvm::InlineAsm::get(
+      llvm::FunctionType::get(type, {type}, false), "", "=r,0",
+      /*hasSideEffects=*/false);
+  llvm::CallInst *call =
+      llvm::IRBuilder<>(bits.getNextNode()).CreateCall(identity, {&bits});
+  bits.replaceUsesWithIf(call,
+                         [&](llvm::Use &use) { return use.getUser() != call; });
 }
 
-void target::extendBf16ByShifting(llvm::Module &module) {
+void target::concealBf16Bits(llvm::Module &module) {
   for (llvm::Function &function : module)
-    for (llvm::Instruction &instruction :
-         llvm::make_early_inc_range(llvm::instructions(function)))
-      if (auto *extension = llvm::dyn_cast<llvm::FPExtInst>(&instruction);
-          extension && extension->getSrcTy()->getScalarType()->isBFloatTy())
-        extendByShifting(*extension);
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (llvm::isa<llvm::BitCastInst>(instruction) &&
+          instruction.getOperand(0)->getType()->isBFloatTy() &&
+          instruction.getType()->isIntegerTy())
+        conceal(instruction);
 }
 
 void target::addHostEntries(llvm::Module &module) {

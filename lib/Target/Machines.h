@@ -64,10 +64,9 @@ Result<std::string> emitFile(llvm::Module &module, llvm::TargetMachine &machine,
 /// Gives each kernel a runtime::HostEntry, and hides every other function.
 void addHostEntries(llvm::Module &module);
 
-/// Turns each extension of a bfloat into a shift of its bits. LLVM 22's x86
-/// backend otherwise reads as zero the sign bit of a loaded bfloat that is
-/// also extended.
-void extendBf16ByShifting(llvm::Module &module);
+/// Hides from the code generator which bits of a bfloat are used. Where only
+/// the sign is, LLVM 22's x86 backend reads it as zero. Run this last.
+void concealBf16Bits(llvm::Module &module);
 
 } // namespace tensorc::target
 

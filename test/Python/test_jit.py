@@ -85,8 +85,9 @@ def test_a_chain_is_one_kernel():
 def test_the_sign_of_a_bfloat16_that_is_also_computed_with(target, monkeypatch):
     monkeypatch.setenv("TENSORC_TARGET", target)
     x = A.astype(pytest.importorskip("ml_dtypes").bfloat16)
-    signs, _ = tensorc.jit(lambda x: (x.signbit(), x * x))(x)
-    assert_same(signs, A < 0)
+    run = tensorc.jit(lambda x: (x.signbit(), (x + 2).signbit(), x * x))
+    assert_same(run(x)[:2], (A < 0, A < -2))
+    assert_same(run(x[0, 0])[:2], (np.True_, np.True_))
 
 
 def test_results_are_never_views():
@@ -118,6 +119,11 @@ def test_outputs_may_swap_with_inputs():
 def test_mistakes(function, error, message):
     with pytest.raises(error, match=message):
         tensorc.jit(function)(A)
+
+
+def test_arrays_cannot_be_static():
+    with pytest.raises(TypeError, match="each array as an argument"):
+        tensorc.jit(lambda pair: pair[0])((A, A))
 
 
 def test_a_value_cannot_leave_its_trace():
