@@ -45,6 +45,8 @@ def _split(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         if _is_tensor(value) or (name is None and type(value) in NUMBERS):
             spec.append((name,))
             operands.append(value)
+        elif isinstance(value, tuple | list) and any(map(is_array, value)):
+            raise TypeError("pass each array as an argument, not in a tuple or list")
         else:
             spec.append((name, value))
     return spec, tuple(operands)

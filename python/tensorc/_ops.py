@@ -43,6 +43,8 @@ class NamedOp:
         return self._call(None, operands, out)
 
     def _bind(self, operands: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        # As in PyTorch, None stands for a parameter's default.
+        named = {name: value for name, value in named.items() if value is not None}
         try:
             bound = self.__signature__.bind(*operands, **named)
         except TypeError as error:

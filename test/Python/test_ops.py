@@ -36,6 +36,7 @@ def test_numbers_promote_weakly():
 def test_parameters():
     assert_same(tensorc.add(A, ROW, alpha=2), A + 2 * ROW)
     assert_same(tensorc.leaky_relu(A, 0.5), np.where(A > 0, A, A / 2))
+    assert_same(tensorc.nan_to_num(A * np.nan, nan=2, posinf=None), 0 * A + 2)
     assert_same(tensorc.clamp(A, max=1), A.clip(max=1))
     assert str(inspect.signature(tensorc.add)) == "(x, y, /, alpha=1, *, out=None)"
     with pytest.raises(TypeError, match=r"tensorc\.add.*missing.*'y'"):

@@ -85,9 +85,11 @@ def test_the_call_cache_drops_the_least_recently_used():
 
     def prepare(spec, *_):
         prepared.append(spec)
-        return plan, lambda: np.empty(2), None
+        return plan, [(lambda: np.empty(2), None)], False
 
-    operation = _native.Operation(prepare, _libraries.unify, _libraries.BY_TYPE)
+    operation = _native.Operation(
+        prepare, lambda *_: None, _libraries.unify, _libraries.BY_TYPE
+    )
     for spec in range(2000):
         operation.run(spec, (np.ones(2),), None)
         operation.run("often", (np.ones(2),), None)

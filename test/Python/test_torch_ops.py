@@ -32,7 +32,7 @@ KEEP_ZEROS = "add", "sub", "mul", "div", "neg", "abs", "ceil", "round", "copysig
 
 def gelu(x):
     """PyTorch's own cancels in the negative tail."""
-    wide = x.double()
+    wide = x.real.double()
     return (wide * torch.erfc(-wide / math.sqrt(2)) / 2).to(F.gelu(x).dtype)
 
 
