@@ -112,7 +112,6 @@ def main() -> int:
     files = [path.resolve() for path in args.files] or list_files()
     native = [path for path in files if path.suffix in (".c", ".cpp", ".h", ".hpp")]
     python = [path for path in files if is_python(path)]
-    python += [path for path in files if path == ROOT / "tools/bench"]
     typed = [path for path in python if not path.is_relative_to(ROOT / "test")]
     with tempfile.TemporaryDirectory() as scratch:
         results = {

@@ -23,8 +23,8 @@ public:
   const std::vector<std::string> &entries() const;
 
   /// The function `entry`; an empty name means the only one. The plan may
-  /// outlive the module. Auto stands for Cuda if the module has GPU code, unless
-  /// it also has host code and there is no GPU that can run the former.
+  /// outlive the module. Auto stands for Cuda if the module has GPU code,
+  /// unless it also has host code and there is no GPU that can run the former.
   ///
   /// A Cuda plan takes the code that suits each GPU when it first runs there.
   /// Its workspace size is enough for all of them.

@@ -137,10 +137,10 @@ TEST(Errors, OfInputsAndOutputs) {
               isRefused("output 0 has the shape [4], but neg of 3xf32 gives"));
   EXPECT_THAT(forHopper({x}, {{x + 1, {F32, {3}, {0}}}}).status(),
               isRefused("overlaps itself"));
-  EXPECT_THAT(
-      forHopper({z}, {{z * z, {F64, {3}}}}).status(),
-      failsWith(ErrorCode::InvalidType, "mul of 3xc64 and 3xc64 gives 3xc64, "
-                                        "which cannot be cast to the f64"));
+  EXPECT_THAT(forHopper({z}, {{z * z, {F64, {3}}}}).status(),
+              failsWith(ErrorCode::InvalidType,
+                        "mul of 3xc64 and 3xc64 gives 3xc64, "
+                        "which cannot be cast to the f64"));
   EXPECT_THAT(forHopper({x}, {{x, {I64, {3}}}}).status(),
               failsWith(ErrorCode::InvalidType, "cannot be cast to the i64"));
   EXPECT_THAT(forHopper({x}, {x + z}).status(),
