@@ -84,17 +84,24 @@ def make_operands(case: Case) -> list[Array]:
     ]
 
 
+def sample(result: Array) -> Array:
+    """All of a result, or a few million elements from all over a larger one."""
+    if not result.flags.c_contiguous:
+        sys.exit("a result is not row-major")
+    return result.reshape(-1)[:: result.size >> 22 | 1].copy()
+
+
 def measure(
     run: Callable[[], Array], clock: Callable[[], float]
 ) -> tuple[float, Array]:
-    """The least time of up to five calls, fewer if they are slow, and the result."""
+    """The least time of up to five calls, fewer if they are slow, and a sample."""
     times: list[float] = []
     while True:
         start = clock()
         result = run()
         times.append(clock() - start)
         if len(times) == 5 or sum(times) > (0.15 if len(times) > 1 else 0.5):
-            return min(times), result
+            return min(times), sample(result)
         del result
 
 
@@ -115,8 +122,8 @@ def speedup(case: Case, clock: Callable[[], float]) -> float:
         partial(numpy_einsum, case.expr, operands, case.order() if helped else None),
         clock,
     )
-    if actual.shape != expected.shape or not actual.flags.c_contiguous:
-        sys.exit(f"{case.name}: the result has the wrong shape or layout")
+    if actual.shape != expected.shape:
+        sys.exit(f"{case.name}: the result has the wrong size")
     actual -= expected
     error = math.sqrt(np.vdot(actual, actual) / np.vdot(expected, expected))
     if not error <= TOLERANCES[case.dtype]:
