@@ -132,7 +132,8 @@ bool Group::admitScan(unsigned axis, const Placement &placement) {
 Modes Group::addReducedLoops(Operation *op, Modes loops) const {
   SmallVector<int64_t> loopExtents = getLoopExtents(op);
   ModeList row = getRowModes();
-  for (unsigned loop : llvm::reverse(getReducedLoops(op)))
+  SmallVector<unsigned> reducedLoops = getReducedLoops(op);
+  for (unsigned loop : llvm::reverse(reducedLoops))
     if (loopExtents[loop] != 1)
       loops[loop] = row.pop_back_val();
   return loops;
