@@ -83,7 +83,8 @@ std::optional<Access> reshape(Access whole, ArrayRef<int64_t> from,
   // spaced elements, which old axes extend as needed.
   SmallVector<unsigned> unused = getNonUnitAxes(from);
   int64_t length = 1, stride = 0;
-  for (unsigned axis : llvm::reverse(getNonUnitAxes(to))) {
+  auto nonUnitAxes = getNonUnitAxes(to);
+  for (unsigned axis : llvm::reverse(nonUnitAxes)) {
     while (length % to[axis] != 0) {
       unsigned next = unused.pop_back_val();
       int64_t span = 0;
