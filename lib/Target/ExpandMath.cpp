@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -143,9 +144,35 @@ static void widen(ImplicitLocOpBuilder &b, Operation *op, Type narrow) {
   }
 }
 
+/// A processor may trap on a divisor d of 0 or -1, so x * d is divided by 1
+/// instead: the quotient is 0 or -x, and the remainder is 0.
+static void guardDivision(Operation *op, bool isSigned) {
+  Value x = op->getOperand(0), divisor = op->getOperand(1);
+  if (APInt known; matchPattern(divisor, m_ConstantInt(&known)) &&
+                   !known.isZero() && !known.isAllOnes())
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto divisorIs = [&](int64_t number) -> Value {
+    return arith::CmpIOp::create(b, CmpIPredicate::eq, divisor,
+                                 integer(b, x, number));
+  };
+  Value mayTrap = divisorIs(0);
+  if (isSigned)
+    mayTrap = arith::OrIOp::create(b, mayTrap, divisorIs(-1));
+  Value product = arith::MulIOp::create(b, x, divisor);
+  op->setOperand(0, arith::SelectOp::create(b, mayTrap, product, x));
+  op->setOperand(
+      1, arith::SelectOp::create(b, mayTrap, integer(b, x, 1), divisor));
+}
+
 LogicalResult target::expandMathOps(Operation *kernels) {
   SmallVector<Operation *> ops;
   kernels->walk([&](Operation *op) {
+    if (isa<arith::DivSIOp, arith::RemSIOp, arith::FloorDivSIOp,
+            arith::CeilDivSIOp>(op))
+      guardDivision(op, /*isSigned=*/true);
+    if (isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+      guardDivision(op, /*isSigned=*/false);
     if (isa_and_present<math::MathDialect>(op->getDialect()) ||
         isa<arith::RemFOp>(op))
       ops.push_back(op);
