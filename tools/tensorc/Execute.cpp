@@ -48,6 +48,28 @@ static std::vector<TensorView> viewsOf(std::span<const Array> arrays) {
   return views;
 }
 
+/// An array whose element at index zero is aligned, as plans expect. With a
+/// negative stride, that is not its lowest element.
+static Result<Array> allocateAligned(const TensorType &layout) {
+  constexpr uint64_t kAlignedElements = 256;
+  uint64_t lowest = 0;
+  for (auto [extent, stride] : llvm::zip(layout.shape, layout.strides))
+    if (stride < 0)
+      lowest += static_cast<uint64_t>(extent - 1) * stride;
+  return Array::allocate(layout,
+                         static_cast<int64_t>(lowest % kAlignedElements));
+}
+
+static Result<Array> readAligned(const Operand &operand,
+                                 const TensorType &layout, size_t seed) {
+  TC_TRY_LET(input, operand.read(layout, seed));
+  if (input.view().data == input.storage().data)
+    return std::move(input);
+  TC_TRY_LET(aligned, allocateAligned(layout));
+  reference::copy(input.view(), aligned.view());
+  return std::move(aligned);
+}
+
 /// Runs a plan; its results have the layouts that it gives them.
 static Result<std::vector<Array>> compute(const Plan &plan,
                                           std::span<const Operand> operands,
@@ -59,14 +81,14 @@ static Result<std::vector<Array>> compute(const Plan &plan,
   std::vector<Array> inputs, results;
   for (auto [i, operand, layout] : llvm::enumerate(operands, plan.inputs())) {
     progress.show("reading " + operand.name());
-    TC_TRY_LET(input, operand.read(layout, /*seed=*/i));
+    TC_TRY_LET(input, readAligned(operand, layout, /*seed=*/i));
     inputs.push_back(std::move(input));
   }
   for (const TensorType &layout : plan.outputs()) {
-    TC_TRY_LET(result, Array::allocate(layout));
+    TC_TRY_LET(result, allocateAligned(layout));
     // A program may read what a result held before.
     std::memset(result.storage().data, 0,
-                static_cast<size_t>(reference::footprint(layout)));
+                result.storage().shape[0] * byteWidth(layout.dtype));
     results.push_back(std::move(result));
   }
   progress.show("computing");
