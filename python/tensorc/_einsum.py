@@ -64,6 +64,8 @@ def transpose(a: Any, axes: Axes | None = None) -> Any:
 
 def _plain_axes(axes: Any) -> Any:
     """As nested tuples of integers, which the call cache compares by value."""
+    if isinstance(axes, np.ndarray):
+        axes = axes.tolist()
     if hasattr(axes, "__iter__") and not isinstance(axes, str):
         return tuple(map(_plain_axes, axes))
     return operator.index(cast(SupportsIndex, axes))

@@ -1,7 +1,7 @@
 """@jit: a function of whole tensors as one fused program."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from types import MethodType
 from typing import Any, NamedTuple
 
@@ -27,11 +27,26 @@ def _is_tensor(value: object) -> bool:
     return isinstance(value, Traced | np.generic) or is_array(value)
 
 
+def _static_type(value: object) -> object:
+    """The type of a static argument, with those of its items."""
+    if is_array(value):
+        raise TypeError("pass each array as an argument, not in a tuple or list")
+    if isinstance(value, tuple | list):
+        return type(value), *map(_static_type, value)
+    if not isinstance(value, Hashable):
+        raise TypeError(
+            "an argument that is not an array is static, so it must be hashable, "
+            f"which a {type(value).__name__} is not"
+        )
+    return type(value)
+
+
 def _split(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
     """The static part of a call, and its operands.
 
     The static part has an item for each argument: its keyword or None, followed by
-    its value unless it is an operand.
+    its value and type unless it is an operand. The type tells apart values that the
+    call cache takes for equal, such as named tuples of two classes.
     """
     if not kwargs:
         for value in args:
@@ -45,10 +60,8 @@ def _split(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
         if _is_tensor(value) or (name is None and type(value) in NUMBERS):
             spec.append((name,))
             operands.append(value)
-        elif isinstance(value, tuple | list) and any(map(is_array, value)):
-            raise TypeError("pass each array as an argument, not in a tuple or list")
         else:
-            spec.append((name, value))
+            spec.append((name, value, _static_type(value)))
     return spec, tuple(operands)
 
 

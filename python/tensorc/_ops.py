@@ -43,13 +43,14 @@ class NamedOp:
         return self._call(None, operands, out)
 
     def _bind(self, operands: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        # As in PyTorch, None stands for a parameter's default.
-        named = {name: value for name, value in named.items() if value is not None}
         try:
             bound = self.__signature__.bind(*operands, **named)
         except TypeError as error:
             raise TypeError(f"{self!r}: {error}") from None
-        bound.apply_defaults()
+        # As in PyTorch, None stands for a parameter's default.
+        for name, fallback in self._parameters:
+            if fallback is not None and bound.arguments.get(name) is None:
+                bound.arguments[name] = _default(fallback)
         return bound.args
 
 

@@ -22,7 +22,7 @@ _KINDS = (
 
 # A kind, and the positions of the operands that it promotes; none means all.
 Rule: TypeAlias = tuple[str, Sequence[int]]
-Promotion: TypeAlias = str | Sequence[str | Sequence[Any]]
+Promotion: TypeAlias = str | Sequence[int | str | Sequence[Any]]
 Body: TypeAlias = Callable[..., Any]
 
 
@@ -45,7 +45,12 @@ def _broadcasting(function: Body, rules: list[Rule]) -> Body:
     def trace(*args: Any, **statics: Any) -> Any:
         if named := [name for name, x in statics.items() if isinstance(x, Traced)]:
             raise TypeError(f"pass the array {named[0]} by position")
-        operands = [lift(arg) for arg in args]
+        if others := [x for x in args if not isinstance(x, Traced)]:
+            raise TypeError(
+                "a pointwise function takes only arrays and numbers by position; "
+                f"pass {others[0]!r} by keyword"
+            )
+        operands = list(args)
         returned: Any = None
 
         def body(promoted: list[Expr]) -> list[Expr]:
@@ -96,7 +101,9 @@ def pointwise(
     """
     if not promotion:
         raise ValueError("promotion must have a rule for each result")
-    listed = [promotion] if isinstance(promotion, str) else promotion
+    listed: Sequence[Any] = [promotion] if isinstance(promotion, str) else promotion
+    if isinstance(listed[0], int):
+        listed = [listed]
     rules = [_parse_rule(rule) for rule in listed]
 
     def decorate(function: Body) -> Pointwise:

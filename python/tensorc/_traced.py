@@ -45,6 +45,8 @@ def contract(
 
 def integers(values: Any) -> tuple[int, ...]:
     """One integer or several, as a tuple."""
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
     if isinstance(values, tuple | list | range):
         return tuple(map(as_int64, values))
     return (as_int64(values),)
@@ -69,6 +71,21 @@ def _operator(name: str) -> Callable[..., "Traced"]:
 
 def _operators(name: str) -> tuple[Callable[..., "Traced"], Callable[..., "Traced"]]:
     return _operator(name), lambda right, left: FUNCTIONS[name](left, right)
+
+
+class _DTypeName(str):
+    """With a plain string, `x.dtype == np.float32` would silently be false."""
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return other is not None and parse_dtype(other) == parse_dtype(str(self))
+        except (TypeError, ValueError):
+            return False
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
 
 
 class Traced(_native.Expr):
@@ -96,8 +113,8 @@ class Traced(_native.Expr):
 
     @property
     def dtype(self) -> str:
-        """A name such as "float32"."""
-        return LONG_NAMES[self._dtype]
+        """A name such as "float32", which equals the type in any library's spelling."""
+        return _DTypeName(LONG_NAMES[self._dtype])
 
     @property
     def real(self) -> Any:

@@ -1,5 +1,7 @@
 """@tensorc.jit and @tensorc.pointwise."""
 
+from collections import namedtuple
+
 import numpy as np
 import pytest
 import tensorc
@@ -124,6 +126,33 @@ def test_mistakes(function, error, message):
 def test_arrays_cannot_be_static():
     with pytest.raises(TypeError, match="each array as an argument"):
         tensorc.jit(lambda pair: pair[0])((A, A))
+    with pytest.raises(TypeError, match="each array as an argument"):
+        tensorc.jit(lambda x, pairs: x)(A, [(A, A)])
+    with pytest.raises(TypeError, match="static.*hashable.*dict"):
+        tensorc.jit(lambda x, options: x)(A, {})
+
+
+def test_static_arguments_differ_by_type():
+    Scale, Shift = namedtuple("Scale", "by"), namedtuple("Shift", "by")
+
+    @tensorc.jit
+    def apply(x, steps):
+        (step,) = steps
+        return x * step.by if isinstance(step, Scale) else x + step.by
+
+    assert_same((apply(A, [Scale(2)]), apply(A, [Shift(2)])), (A * 2, A + 2))
+
+
+def test_dtype_equals_every_spelling():
+    @tensorc.jit
+    def check(x):
+        for same in ("float32", "f32", np.float32, np.dtype("f4")):
+            assert (x.dtype == same, x.dtype != same) == (True, False)
+        for other in ("float64", np.float64, None, "no type"):
+            assert (x.dtype == other, x.dtype != other) == (False, True)
+        return x.astype(x.dtype)
+
+    assert_same(check(A), A)
 
 
 def test_a_value_cannot_leave_its_trace():
@@ -159,11 +188,15 @@ def test_pointwise_has_a_rule_for_each_result():
 def test_one_rule_serves_all_results():
     both = tensorc.pointwise(promotion="BOOL_TO_LONG")(lambda x: (x + x, 7))
     assert_same(both(A > 0), (2 * (A > 0), np.full((3, 4), 7)))
+    as_first = tensorc.pointwise(promotion=(0, "DEFAULT"))(lambda x, y: (x + y, y))
+    assert_same(as_first(A, A.astype("f8")), (2 * A, A))
 
 
 def test_pointwise_mistakes():
     with pytest.raises(ValueError, match="'default'.*DEFAULT"):
         tensorc.pointwise(promotion="default")
+    with pytest.raises(TypeError, match="pass 'fast' by keyword"):
+        tensorc.pointwise(lambda x, mode: x)(A, "fast")
     with pytest.raises(ZeroDivisionError):
         tensorc.pointwise(lambda x: 1 / 0)(A)
     with pytest.raises(ValueError, match="out has 2 items"):

@@ -37,10 +37,18 @@ def test_parameters():
     assert_same(tensorc.add(A, ROW, alpha=2), A + 2 * ROW)
     assert_same(tensorc.leaky_relu(A, 0.5), np.where(A > 0, A, A / 2))
     assert_same(tensorc.nan_to_num(A * np.nan, nan=2, posinf=None), 0 * A + 2)
+    assert_same(tensorc.nan_to_num(A * np.nan, 2, None, None), 0 * A + 2)
     assert_same(tensorc.clamp(A, max=1), A.clip(max=1))
     assert str(inspect.signature(tensorc.add)) == "(x, y, /, alpha=1, *, out=None)"
     with pytest.raises(TypeError, match=r"tensorc\.add.*missing.*'y'"):
         tensorc.add(A)
+    with pytest.raises(TypeError, match="unexpected keyword argument 'beta'"):
+        tensorc.add(A, A, beta=None)
+
+
+def test_axes_may_be_arrays():
+    assert_same(tensorc.sum(A, np.array([0, 1])), A.sum())
+    assert_same(tensorc.tensordot(A, A.T, np.array(1)), A @ A.T)
 
 
 def test_results_follow_the_layout():
