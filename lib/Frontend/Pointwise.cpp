@@ -7,6 +7,7 @@
 #include "runtime/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace tensorc;
 using namespace tensorc::expr;
@@ -193,6 +194,27 @@ static Result<Expr> convertOperand(const Expr &operand, size_t position,
   return expr::cast(operand, dtype);
 }
 
+/// Whether each element of `result` depends on those of `operands` at its own
+/// position alone.
+static bool isElementwise(const Expr &result,
+                          const std::vector<Expr> &operands) {
+  llvm::SmallPtrSet<const Node *, 16> seen;
+  for (const Expr &operand : operands)
+    seen.insert(&Node::of(operand));
+  llvm::SmallVector<const Node *> pending = {&Node::of(result)};
+  while (!pending.empty()) {
+    const Node *node = pending.pop_back_val();
+    if (!seen.insert(node).second)
+      continue;
+    if (!node->operands.empty() && !node->as<NamedOp>() && !node->as<Cast>() &&
+        !node->as<Broadcast>())
+      return false;
+    for (const Expr &operand : node->operands)
+      pending.push_back(&Node::of(operand));
+  }
+  return true;
+}
+
 static Result<std::vector<Expr>>
 applyBody(const std::vector<Expr> &operands,
           const std::vector<PromotionRule> &rules, const PointwiseBody &body) {
@@ -219,6 +241,9 @@ applyBody(const std::vector<Expr> &operands,
     if (!result.status().ok())
       continue;
     TC_TRY(checkBroadcast(result, shape));
+    if (!isElementwise(result, operands))
+      return invalidArgument("the body must be a function of scalars, but it "
+                             "has a reduction, a view or an einsum");
     if (isComplex(result.dtype()) && !isComplex(type.result))
       return makeError(ErrorCode::InvalidType, "the body gives ", spell(result),
                        ", but its promotion rule gives ", toString(type.result),

@@ -19,6 +19,7 @@ _KINDS = (
     "COMPLEX_TO_FLOAT",
     "BOOL_TO_LONG",
 )
+_MAX_OUTPUTS = 1024
 
 # A kind, and the positions of the operands that it promotes; none means all.
 Rule: TypeAlias = tuple[str, Sequence[int]]
@@ -80,6 +81,8 @@ class Pointwise(Jitted):
             raise TypeError(f"give out or {names[0]}, not both")
         if names:
             given = {int(name[3:]): kwargs.pop(name) for name in names}
+            if max(given) >= _MAX_OUTPUTS:
+                raise ValueError(f"out{max(given)} is past the last possible output")
             out = tuple(map(given.get, range(max(given) + 1)))
         return super().__call__(*args, out=out, **kwargs)
 

@@ -199,5 +199,9 @@ def test_pointwise_mistakes():
         tensorc.pointwise(lambda x, mode: x)(A, "fast")
     with pytest.raises(ZeroDivisionError):
         tensorc.pointwise(lambda x: 1 / 0)(A)
+    with pytest.raises(ValueError, match="a function of scalars"):
+        tensorc.pointwise(lambda x: x - x.sum())(A)
+    with pytest.raises(ValueError, match="out99999999999"):
+        tensorc.pointwise(lambda x: x)(A, out99999999999=A.copy())
     with pytest.raises(ValueError, match="out has 2 items"):
         tensorc.pointwise(lambda x: x)(A, out1=A.copy())
