@@ -88,7 +88,7 @@ nb::handle Operation::commonLibrary(const Call &call) const {
   auto libraryOf = [&](nb::handle array) -> nb::handle {
     return PyDict_GetItem(libraries.ptr(), array.type().ptr());
   };
-  if (call.operands.size() == 0)
+  if (call.operands.empty())
     return {};
   nb::handle library = libraryOf(call.operands[0]);
   for (nb::handle operand : call.operands)

@@ -56,7 +56,7 @@ void python::useTorchExchange(nb::handle module) {
 std::optional<TensorView> python::viewTensor(nb::handle array) {
   if (!torch.owns(array))
     return std::nullopt;
-  DLTensor tensor{};
+  DLTensor tensor = {.device = {kDLCPU}};
   if (torch.api->describe(array.ptr(), &tensor) != 0) {
     PyErr_Clear();
     return std::nullopt;

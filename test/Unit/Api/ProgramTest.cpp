@@ -56,6 +56,7 @@ TEST_P(Program, TakesScalarsOfEveryKind) {
   Cell x;
   std::array<Cell, 8> results;
   std::vector<TensorView> outputs;
+  outputs.reserve(results.size());
   for (Cell &cell : results)
     outputs.push_back({&cell, F64});
   for (bool flag : {true, false}) {
@@ -65,6 +66,7 @@ TEST_P(Program, TakesScalarsOfEveryKind) {
     ASSERT_THAT(plan->run({{TensorView{&x, F64}}}, scalars, outputs),
                 succeeds());
     std::vector<double> values;
+    values.reserve(results.size());
     for (Cell cell : results)
       values.push_back(cell.value);
     EXPECT_THAT(values, ElementsAre(flag ? 7 : -7, 2, -0.375, 200, 0.1, 0x1p100,

@@ -23,18 +23,18 @@ void *operator new(size_t bytes) {
 void operator delete(void *memory) noexcept { std::free(memory); }
 void operator delete(void *memory, size_t) noexcept { std::free(memory); }
 
-MATCHER(IsOk, "") {
+MATCHER(isOk, "") {
   *result_listener << tensorc_last_error();
   return arg == TENSORC_OK;
 }
 
-MATCHER_P2(FailsWith, code, text, "") {
+MATCHER_P2(failsWith, code, text, "") {
   *result_listener << tensorc_last_error();
   return arg == code && testing::Value(tensorc_last_error(), HasSubstr(text));
 }
 
 static auto isRefused(const char *text) {
-  return FailsWith(TENSORC_INVALID_ARGUMENT, text);
+  return failsWith(TENSORC_INVALID_ARGUMENT, text);
 }
 
 static constexpr int64_t kShape[] = {2, 2};
@@ -87,11 +87,11 @@ TEST_F(CApi, NothingOfOneCallCarriesOverToTheNext) {
   inputs[0].strides = columnMajor;
   options.dtype = &integers;
   a[0] = 1.5;
-  ASSERT_THAT(einsum(), IsOk());
+  ASSERT_THAT(einsum(), isOk());
   EXPECT_THAT(c, ElementsAre(26, 30, 38, 44));
   inputs[0].strides = nullptr;
   options.dtype = nullptr;
-  ASSERT_THAT(einsum(), IsOk());
+  ASSERT_THAT(einsum(), isOk());
   EXPECT_THAT(c, ElementsAre(21.5, 25, 43, 50));
 }
 
@@ -100,10 +100,10 @@ TEST_F(CApi, TakesIntegerLabels) {
   tensorc_list labels[] = {{left, 2}, {right, 2}, {flipped, 2}};
   options.input_labels = labels;
   options.output_labels = &labels[2];
-  ASSERT_THAT(einsum(nullptr), IsOk());
+  ASSERT_THAT(einsum(nullptr), isOk());
   EXPECT_THAT(c, ElementsAre(19, 43, 22, 50));
   options.output_labels = nullptr;
-  ASSERT_THAT(einsum(nullptr), IsOk());
+  ASSERT_THAT(einsum(nullptr), isOk());
   EXPECT_THAT(c, ElementsAre(19, 22, 43, 50));
   EXPECT_THAT(einsum(), isRefused("not both"));
 }
@@ -113,13 +113,13 @@ TEST_F(CApi, ScalarsOfAnyTypeAreConverted) {
   int8_t zero = 0;
   ASSERT_THAT(
       accumulate({TENSORC_F16, &halfMinusOneAndAHalf}, {TENSORC_I8, &zero}),
-      IsOk());
+      isOk());
   EXPECT_EQ(c[0], -28.5);
   ASSERT_THAT(accumulate({TENSORC_BOOL, &zero}, {TENSORC_BF16, &bfloatTwo}),
-              IsOk());
+              isOk());
   EXPECT_EQ(c[0], -57);
   ASSERT_THAT(accumulate({TENSORC_F16, &smallestHalf}, {TENSORC_U8, &zero}),
-              IsOk());
+              isOk());
   EXPECT_EQ(c[0], 19 * 0x1p-24F);
   EXPECT_THAT(accumulate({TENSORC_F32, nullptr}, {TENSORC_I8, &zero}),
               isRefused("a scalar's value is null"));
@@ -136,7 +136,7 @@ TEST_F(CApi, SummarizesAndFollowsAGivenPath) {
   tensorc_summary *summary = nullptr;
   ASSERT_THAT(
       tensorc_einsum_summarize("ij,jk,kl", chain, 3, &options, &summary),
-      IsOk());
+      isOk());
   EXPECT_EQ(summary->result.dtype, TENSORC_F64);
   EXPECT_THAT(std::span(summary->result.shape, summary->result.rank),
               ElementsAre(2, 100));
@@ -149,9 +149,9 @@ TEST_F(CApi, SummarizesAndFollowsAGivenPath) {
 
 TEST_F(CApi, APlanDescribesItself) {
   options.accumulate = 1;
-  ASSERT_THAT(prepare(), IsOk());
+  ASSERT_THAT(prepare(), isOk());
   const tensorc_plan_info *info = nullptr;
-  ASSERT_THAT(tensorc_plan_get_info(plan, &info), IsOk());
+  ASSERT_THAT(tensorc_plan_get_info(plan, &info), isOk());
   EXPECT_EQ(info->target, TENSORC_TARGET_CPU);
   EXPECT_EQ(info->input_count, 2U);
   ASSERT_EQ(info->output_count, 1U);
@@ -160,7 +160,7 @@ TEST_F(CApi, APlanDescribesItself) {
   EXPECT_THAT(std::span(info->scalars, info->scalar_count),
               ElementsAre(TENSORC_F32, TENSORC_F32));
   EXPECT_THAT(info->explanation, HasSubstr("2x2xf32"));
-  EXPECT_THAT(tensorc_plan_load(plan, {}), IsOk());
+  EXPECT_THAT(tensorc_plan_load(plan, {}), isOk());
 }
 
 TEST_F(CApi, CompilesText) {
@@ -171,10 +171,10 @@ TEST_F(CApi, CompilesText) {
   })";
   EXPECT_THAT(tensorc_compile("}", nullptr, "mine.mlir", &compile, &plan),
               isRefused("mine.mlir:1"));
-  ASSERT_THAT(tensorc_compile(program, "f", nullptr, &compile, &plan), IsOk());
+  ASSERT_THAT(tensorc_compile(program, "f", nullptr, &compile, &plan), isOk());
   ASSERT_THAT(
       tensorc_plan_run(plan, inputs, 1, &output, 1, nullptr, 0, nullptr),
-      IsOk());
+      isOk());
   EXPECT_THAT(c, ElementsAre(1, 3, 2, 4));
 }
 
@@ -189,16 +189,16 @@ TEST_F(CApi, APlanOutlivesItsModule) {
   EXPECT_THAT(tensorc_module_from_file("absent.tcm", &module),
               isRefused("absent.tcm"));
   ASSERT_THAT(tensorc_module_from_bytes(bytes.data(), bytes.size(), &module),
-              IsOk());
+              isOk());
   const char *const *names = nullptr;
   size_t count = 0;
-  ASSERT_THAT(tensorc_module_get_entries(module, &names, &count), IsOk());
+  ASSERT_THAT(tensorc_module_get_entries(module, &names, &count), isOk());
   EXPECT_THAT(std::span(names, count), ElementsAre(testing::StrEq("copy")));
   ASSERT_THAT(tensorc_module_plan(module, nullptr, TENSORC_TARGET_CUDA, &plan),
-              IsOk());
+              isOk());
   tensorc_module_destroy(module);
   const tensorc_plan_info *info = nullptr;
-  ASSERT_THAT(tensorc_plan_get_info(plan, &info), IsOk());
+  ASSERT_THAT(tensorc_plan_get_info(plan, &info), isOk());
   EXPECT_EQ(info->workspace_bytes, 272U);
 }
 
@@ -222,7 +222,7 @@ TEST_F(CApi, RepeatedCallsAllocateNoMoreThanInCpp) {
   EXPECT_LE(
       allocationsWhenRepeated([&] { return einsum(subscripts) == TENSORC_OK; }),
       inCpp);
-  ASSERT_THAT(prepare(), IsOk());
+  ASSERT_THAT(prepare(), isOk());
   EXPECT_LE(allocationsWhenRepeated([&] { return runPlan() == TENSORC_OK; }),
             inCpp);
 }
@@ -232,7 +232,7 @@ TEST_F(CApi, AnAllocatorMayItselfCallTheApi) {
     Matrix from = {}, to = {};
     tensorc_view input = view(from), result = view(to);
     EXPECT_THAT(tensorc_einsum("ij->ji", &input, 1, &result, nullptr, nullptr),
-                IsOk());
+                isOk());
     return std::aligned_alloc(256, (bytes + 255) / 256 * 256);
   };
   auto release = [](void *frees, void *memory, size_t, int, void *) {
@@ -243,7 +243,7 @@ TEST_F(CApi, AnAllocatorMayItselfCallTheApi) {
   tensorc_allocator allocator = {allocate, release, &frees};
   run.allocator = &allocator;
   output = view(a);
-  ASSERT_THAT(einsum(), IsOk());
+  ASSERT_THAT(einsum(), isOk());
   EXPECT_THAT(a, ElementsAre(19, 22, 43, 50));
   EXPECT_EQ(frees, 1);
   allocator.free = nullptr;
@@ -253,7 +253,7 @@ TEST_F(CApi, AnAllocatorMayItselfCallTheApi) {
 TEST_F(CApi, OptionsOfOtherReleasesAreUnderstood) {
   options.size = offsetof(tensorc_einsum_options, optimize);
   options.optimize = 99;
-  EXPECT_THAT(einsum(), IsOk());
+  EXPECT_THAT(einsum(), isOk());
 
   struct {
     tensorc_run_options known = TENSORC_RUN_OPTIONS_INIT;
@@ -263,7 +263,7 @@ TEST_F(CApi, OptionsOfOtherReleasesAreUnderstood) {
   auto call = [&] {
     return tensorc_einsum("ij,jk", inputs, 2, &output, nullptr, &newer.known);
   };
-  EXPECT_THAT(call(), IsOk());
+  EXPECT_THAT(call(), isOk());
   newer.added = 1;
   EXPECT_THAT(call(), isRefused("newer than tensorc"));
   newer.known.size = 0;
@@ -304,7 +304,7 @@ TEST_F(CApi, RefusesNumbersThatNameNothing) {
     return status;
   };
   EXPECT_THAT(with(output.dtype, 256 + TENSORC_F32),
-              FailsWith(TENSORC_INVALID_TYPE, "number 267"));
+              failsWith(TENSORC_INVALID_TYPE, "number 267"));
   EXPECT_THAT(with(output.rank, -1), isRefused("rank is -1"));
   EXPECT_THAT(with(output.device.kind, 2),
               isRefused("device with the number 2"));
@@ -317,9 +317,9 @@ TEST_F(CApi, RefusesNumbersThatNameNothing) {
 TEST_F(CApi, RunningOutOfMemoryIsAStatus) {
   heapIsFull = true;
   tensorc_status status = prepare();
-  EXPECT_THAT(status, FailsWith(TENSORC_OUT_OF_MEMORY, "out of host memory"));
+  EXPECT_THAT(status, failsWith(TENSORC_OUT_OF_MEMORY, "out of host memory"));
   EXPECT_EQ(plan, nullptr);
-  EXPECT_THAT(prepare(), IsOk());
+  EXPECT_THAT(prepare(), isOk());
 }
 
 TEST_F(CApi, EachThreadHasItsOwnMessage) {

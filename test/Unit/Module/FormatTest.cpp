@@ -77,7 +77,7 @@ TEST(ModuleFormat, KeepsEveryField) {
 TEST(ModuleFormat, HeaderIsAsDocumented) {
   // The CRC-32C of these digits is e3069283.
   EXPECT_EQ(addModuleHeader("123456789"), "\x89TCM\r\n\x1a\n"
-                                          "\2\0\0\0"
+                                          "\1\0\0\0"
                                           "\x83\x92\x06\xe3"
                                           "\x09\0\0\0\0\0\0\0"
                                           "123456789"s);

@@ -21,7 +21,9 @@ static constexpr Real kLn2 = std::numbers::ln2_v<Real>;
 
 /// The ops that mean the same for every dtype.
 static std::optional<Number> onAnything(Op op, Number x, Number y, Number z) {
-  auto isNan = [](Number v) { return v != v; };
+  auto isNan = [](Number v) {
+    return std::isnan(v.real()) || std::isnan(v.imag());
+  };
   bool isInfinite = std::isinf(x.real()) || std::isinf(x.imag());
   bool p = x != 0.0L, q = y != 0.0L, condition = z != 0.0L;
   Real distance = std::abs(x - y);
