@@ -7,6 +7,15 @@
 
 namespace tensorc {
 
+/// How a GPU multiplies f32 and c64 matrices. Sums are f32 or better in all.
+enum class Precision {
+  Ieee = 0,
+  /// Factors may be rounded to 11 significant bits.
+  Tf32 = 1,
+  /// Three such products restore nearly all the bits of f32.
+  Tf32x3 = 2,
+};
+
 struct CompileOptions {
   Target target = Target::Auto;
   /// "sm_80", "sm_90a" and so on. Empty means the current GPU's for Cuda, and
@@ -16,6 +25,12 @@ struct CompileOptions {
   /// "flat", "transpose", "row", "column", "mma" or "fma". "mma:3" takes that
   /// kind's fourth best candidate.
   std::string schedule;
+  Precision precision = Precision::Ieee;
+  /// Times the most promising schedules on the current GPU and keeps the
+  /// fastest in the disk cache. It has no effect on other targets.
+  bool tune = false;
+  /// The most bytes of workspace that the plan may need.
+  std::optional<size_t> memoryLimit;
 };
 
 /// Compiles the function `entry` of an MLIR module; an empty name means its

@@ -25,6 +25,8 @@ enum class ErrorCode {
   DeviceFault = 5,
   /// A bug in tensorc.
   Internal = 6,
+  /// The caller asked for the work to stop.
+  Cancelled = 7,
 };
 
 /// Success, or an error whose message names the cause.

@@ -31,6 +31,9 @@ enum class DType : uint8_t {
   F64 = 12,
   C64 = 13,
   C128 = 14,
+  /// Four exponent bits and no infinity: PyTorch's float8_e4m3fn.
+  F8E4M3 = 15,
+  F8E5M2 = 16,
 };
 
 TENSORC_API size_t byteWidth(DType dtype);
@@ -46,6 +49,9 @@ struct Device {
 
   bool operator==(const Device &) const = default;
 };
+
+/// An extent or a stride that only each run's operands give.
+inline constexpr int64_t kDynamic = INT64_MIN;
 
 /// All that the compiler knows of an operand.
 struct TensorType {
