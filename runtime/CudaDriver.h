@@ -64,6 +64,7 @@
   X(cuStreamDestroy)                                                           \
   X(cuStreamIsCapturing)                                                       \
   X(cuStreamSynchronize)                                                       \
+  X(cuTensorMapEncodeTiled)                                                    \
   X(cuThreadExchangeStreamCaptureMode)                                         \
   X(cuEventCreate)                                                             \
   X(cuEventDestroy)                                                            \

@@ -2,6 +2,7 @@
 
 #include "runtime/CudaKernels.h"
 
+#include "runtime/CudaTensorMap.h"
 #include "runtime/Errors.h"
 
 using namespace tensorc;
@@ -145,9 +146,12 @@ Status CudaKernels::launch(Frame &frame, CUstream stream) {
     const KernelSummary &kernel = launch.kernel;
     if (kernel.blocks == 0)
       continue;
+    void **arguments = frame.argumentsOf(launch);
+    for (BoundTensorMap &map : frame.tensorMaps())
+      TC_TRY(encodeInPlace(cuda, map));
     if (CUresult result = cuda.cuLaunchKernel(
             functions[index], kernel.blocks, 1, 1, kernel.threads, 1, 1,
-            kernel.sharedBytes, stream, frame.argumentsOf(launch), nullptr))
+            kernel.sharedBytes, stream, arguments, nullptr))
       return cuda.check(result, "launching kernel " + kernel.name);
   }
   return {};

@@ -114,5 +114,11 @@ void **Frame::argumentsOf(const Launch &launch) {
     values[index] = addressOf(argument);
     arguments[index] = &values[index];
   }
+  boundMaps.resize(launch.tensorMaps.size());
+  for (size_t index = 0; index < boundMaps.size(); ++index) {
+    const TensorMap &map = launch.tensorMaps[index];
+    boundMaps[index] = {&map, values[map.argument] + map.offsetBytes};
+    arguments.push_back(&boundMaps[index]);
+  }
   return arguments.data();
 }

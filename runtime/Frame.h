@@ -65,6 +65,8 @@ public:
   ByteRange rangeOf(const KernelArgument &buffer) const;
   /// A pointer to each parameter's value, valid until the next call.
   void **argumentsOf(const Launch &launch);
+  /// The last parameters of those.
+  std::span<BoundTensorMap> tensorMaps() { return boundMaps; }
 
 private:
   size_t inputSlots() const {
@@ -83,13 +85,14 @@ private:
   std::byte *scratch = nullptr;
   size_t scratchSize = 0;
 
-  std::array<std::byte, 2048> stack;
+  std::array<std::byte, 4096> stack;
   std::pmr::monotonic_buffer_resource arena{stack.data(), stack.size()};
   std::pmr::vector<std::byte *> addresses{&arena};
   std::pmr::vector<PackedScalar> scalars{&arena};
   std::pmr::vector<StandIn> standInList{&arena};
   std::pmr::vector<std::byte *> values{&arena};
   std::pmr::vector<void *> arguments{&arena};
+  std::pmr::vector<BoundTensorMap> boundMaps{&arena};
 };
 
 } // namespace tensorc::runtime

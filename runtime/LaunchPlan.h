@@ -3,6 +3,7 @@
 #ifndef TENSORC_RUNTIME_LAUNCHPLAN_H
 #define TENSORC_RUNTIME_LAUNCHPLAN_H
 
+#include "runtime/TensorMap.h"
 #include "tensorc/Plan.h"
 
 #include <functional>
@@ -26,6 +27,8 @@ struct KernelArgument {
 struct Launch {
   KernelSummary kernel;
   std::vector<KernelArgument> arguments;
+  /// The parameters that follow `arguments`.
+  std::vector<TensorMap> tensorMaps;
 };
 
 /// An input that needs no protective copy when it is the very same view as the

@@ -53,8 +53,8 @@ static uint32_t crc32c(std::string_view bytes) {
   return ~crc;
 }
 
-std::string runtime::addModuleHeader(std::string_view body) {
-  Header header{{}, kModuleFormatVersion, crc32c(body), body.size()};
+std::string runtime::addModuleHeader(std::string_view body, uint32_t version) {
+  Header header{{}, version, crc32c(body), body.size()};
   kModuleMagic.copy(header.magic.data(), kModuleMagic.size());
   return std::string(reinterpret_cast<const char *>(&header), sizeof(header))
       .append(body);

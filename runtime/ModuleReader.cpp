@@ -46,6 +46,17 @@ static InPlacePair readPair(const format::InPlacePair *pair) {
   return {pair->input(), pair->output()};
 }
 
+static TensorMap readTensorMap(const format::TensorMap *map) {
+  return {map->argument(),
+          map->offset_bytes(),
+          map->element_bytes(),
+          map->rounds_to_tf32(),
+          readNumbers(map->extents()),
+          readNumbers(map->stride_bytes()),
+          readNumbers(map->box()),
+          map->swizzle_bytes()};
+}
+
 static Result<Launch> readLaunch(const format::Command &command) {
   const format::Launch *stored = command.action_as_Launch();
   if (!stored)
@@ -63,6 +74,8 @@ static Result<Launch> readLaunch(const format::Command &command) {
         {static_cast<KernelArgument::Kind>(argument->kind()), argument->index(),
          argument->bytes()});
   }
+  if (stored->tensor_maps())
+    launch.tensorMaps = readAll(stored->tensor_maps(), readTensorMap);
   return launch;
 }
 

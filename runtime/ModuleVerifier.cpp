@@ -64,13 +64,24 @@ static Status verifyCount(std::string_view what, int64_t count, int64_t most) {
   return {};
 }
 
+Status runtime::verifyTensorMaps(const Launch &launch) {
+  for (const TensorMap &map : launch.tensorMaps) {
+    TC_TRY(verifyIndex("argument", map.argument, launch.arguments.size()));
+    if (launch.arguments[map.argument].kind == KernelArgument::Scalar)
+      return invalidArgument("a tensor map must view a buffer, but argument ",
+                             map.argument, " is a scalar");
+    TC_TRY(check(map));
+  }
+  return {};
+}
+
 static Status verifyLaunch(const Launch &launch, const LaunchPlan &plan) {
   TC_TRY(verifyCount("blocks", launch.kernel.blocks, INT64_MAX));
   TC_TRY(verifyCount("threads", launch.kernel.threads, INT32_MAX));
   TC_TRY(verifyCount("shared bytes", launch.kernel.sharedBytes, INT32_MAX));
   for (const KernelArgument &argument : launch.arguments)
     TC_TRY(verifyArgument(argument, plan));
-  return {};
+  return verifyTensorMaps(launch);
 }
 
 static Status verifyOperands(const LaunchPlan &plan) {

@@ -11,6 +11,9 @@ namespace tensorc::runtime {
 /// types, indices in range, and intermediates inside the workspace.
 Status verifyModule(const CompiledModule &module);
 
+/// Whether each map views a buffer of `launch`, and can be encoded.
+Status verifyTensorMaps(const Launch &launch);
+
 } // namespace tensorc::runtime
 
 #endif // TENSORC_RUNTIME_MODULEVERIFIER_H

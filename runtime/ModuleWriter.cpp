@@ -23,6 +23,7 @@ private:
   }
   Offset<format::Tensor> write(const TensorType &type);
   Offset<format::Argument> write(const KernelArgument &argument);
+  Offset<format::TensorMap> write(const TensorMap &map);
   Offset<format::Command> write(const Launch &launch);
   Offset<format::InPlacePair> write(const InPlacePair &pair);
   Offset<format::Entry> write(const LaunchPlan &plan);
@@ -43,6 +44,8 @@ private:
   }
 
   flatbuffers::FlatBufferBuilder builder;
+  /// The oldest format that holds all that has been written.
+  uint32_t version = 1;
 };
 } // namespace
 
@@ -65,15 +68,26 @@ Offset<format::Argument> Writer::write(const KernelArgument &argument) {
       argument.bytes);
 }
 
+Offset<format::TensorMap> Writer::write(const TensorMap &map) {
+  version = 2;
+  auto extents = writeAll(map.extents);
+  auto strides = writeAll(map.strideBytes);
+  auto box = writeAll(map.box);
+  return format::CreateTensorMap(builder, map.argument, map.offsetBytes,
+                                 map.elementBytes, map.roundsToTf32, extents,
+                                 strides, box, map.swizzleBytes);
+}
+
 Offset<format::Command> Writer::write(const Launch &launch) {
   const KernelSummary &kernel = launch.kernel;
   auto name = write(kernel.name);
   auto problem = write(kernel.problem);
   auto schedule = write(kernel.schedule);
   auto arguments = writeAll(launch.arguments);
+  auto maps = launch.tensorMaps.empty() ? 0 : writeAll(launch.tensorMaps);
   auto action =
       format::CreateLaunch(builder, name, problem, schedule, kernel.blocks,
-                           kernel.threads, kernel.sharedBytes, arguments);
+                           kernel.threads, kernel.sharedBytes, arguments, maps);
   return format::CreateCommand(builder, format::Action_Launch, action.Union());
 }
 
@@ -109,7 +123,8 @@ std::string Writer::finish(std::span<const CompiledModule> modules) {
   builder.Finish(format::CreateModule(builder, writeAll(modules)));
   return addModuleHeader(
       {reinterpret_cast<const char *>(builder.GetBufferPointer()),
-       builder.GetSize()});
+       builder.GetSize()},
+      version);
 }
 
 std::string runtime::writeModules(std::span<const CompiledModule> modules) {

@@ -36,6 +36,29 @@ def Plan_AccessAttr : AttrDef<Plan_Dialect, "Access"> {
   }];
 }
 
+def Plan_TensorMapAttr : AttrDef<Plan_Dialect, "TensorMap"> {
+  let mnemonic = "tensor_map";
+  let summary = "A view of a launch's buffer, for TMA copies";
+  let description = [{
+    The fields are those of `runtime::TensorMap`. Sizes are in bytes, and lists
+    start with the innermost axis.
+  }];
+  let parameters = (ins "int64_t":$argument,
+                        "int64_t":$offsetBytes,
+                        "int64_t":$elementBytes,
+                        "bool":$roundsToTf32,
+                        ArrayRefParameter<"int64_t">:$extents,
+                        ArrayRefParameter<"int64_t">:$strideBytes,
+                        ArrayRefParameter<"int64_t">:$box,
+                        "int64_t":$swizzleBytes);
+  let assemblyFormat = [{
+    `<` `argument` $argument `offset` $offsetBytes `element` $elementBytes
+    `tf32` $roundsToTf32 `extents` ` ` `[` $extents `]`
+    `strides` ` ` `[` $strideBytes `]` `box` ` ` `[` $box `]`
+    `swizzle` $swizzleBytes `>`
+  }];
+}
+
 class Plan_Op<string mnemonic, list<Trait> traits = []>
     : Op<Plan_Dialect, mnemonic, traits>;
 
@@ -193,7 +216,8 @@ def Plan_LaunchOp : Plan_Op<"launch"> {
   let summary = "Runs a kernel of the nested module `@kernels`";
   let description = [{
     A buffer is passed as the address of its first element, a scalar by value.
-    `problem` and `schedule` describe the kernel for people to read.
+    The `tensorMaps` follow, by value. `problem` and `schedule` describe the
+    kernel for people to read.
   }];
   let arguments = (ins SymbolRefAttr:$kernel,
                        I64Attr:$blocks,
@@ -201,7 +225,9 @@ def Plan_LaunchOp : Plan_Op<"launch"> {
                        I64Attr:$sharedBytes,
                        Variadic<AnyType>:$arguments,
                        StrAttr:$problem,
-                       StrAttr:$schedule);
+                       StrAttr:$schedule,
+                       OptionalAttr<TypedArrayAttrBase<
+                           Plan_TensorMapAttr, "tensor maps">>:$tensorMaps);
   let assemblyFormat = [{
     $kernel `(` $arguments `)` `blocks` $blocks `threads` $threads
     `shared` $sharedBytes attr-dict `:` type($arguments)

@@ -90,7 +90,8 @@ void codegen::replaceWithLaunch(plan::NestOp nest, Operation *kernel,
                          FlatSymbolRefAttr::get(kernel));
   plan::LaunchOp::create(b, nest.getLoc(), symbol, shape.blocks, shape.threads,
                          shape.sharedBytes, kernelArguments(nest).getArrayRef(),
-                         toString(plan::describe(nest)), scheduleText);
+                         toString(plan::describe(nest)), scheduleText,
+                         /*tensorMaps=*/nullptr);
   nest.erase();
 }
 

@@ -50,8 +50,10 @@ target::createGpuMachine(std::string_view arch) {
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
-  return std::unique_ptr<llvm::TargetMachine>(
-      nvptx->createTargetMachine(triple, arch, "", options, std::nullopt));
+  // A TMA load names a block's own shared memory only from PTX 8.6 on.
+  const char *features = arch == "sm_90a" ? "+ptx86" : "";
+  return std::unique_ptr<llvm::TargetMachine>(nvptx->createTargetMachine(
+      triple, arch, features, options, std::nullopt));
 }
 
 bool target::callsLibdevice(const llvm::Module &module) {

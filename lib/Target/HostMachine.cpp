@@ -128,8 +128,11 @@ static void addEntry(llvm::Function &kernel) {
                                                 .drop_back(takesScratch))) {
     llvm::Value *slot =
         builder.CreateConstGEP1_64(pointer, entry->getArg(0), index);
-    values.push_back(
-        builder.CreateLoad(type, builder.CreateLoad(pointer, slot)));
+    llvm::Value *address = builder.CreateLoad(pointer, slot);
+    // A tensor map is never written, so all threads can share the launch's.
+    bool byValue = kernel.getArg(values.size())->hasByValAttr();
+    kernel.removeParamAttr(values.size(), llvm::Attribute::ByVal);
+    values.push_back(byValue ? address : builder.CreateLoad(type, address));
   }
   if (takesScratch)
     values.push_back(entry->getArg(2));

@@ -12,7 +12,7 @@
 
 // SM80: .version 7.0
 // SM80: .target sm_80
-// SM90: .version 8.0
+// SM90: .version 8.6
 // SM90: .target sm_90a
 // CUBIN: Machine: NVIDIA CUDA architecture
 // CUBIN: GLOBAL {{.*}} accumulate

@@ -6,6 +6,7 @@
 #include "dialects/Plan/PlanOps.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
+#include "runtime/ModuleVerifier.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -39,6 +40,13 @@ static TensorType describeBuffer(func::FuncOp function, unsigned index) {
 static std::optional<ByteRange> getBufferRange(Value value) {
   auto type = dyn_cast<MemRefType>(value.getType());
   return type ? getByteRange(type) : std::nullopt;
+}
+
+static runtime::TensorMap describeMap(TensorMapAttr map) {
+  return {map.getArgument(),      map.getOffsetBytes(),
+          map.getElementBytes(),  map.getRoundsToTf32(),
+          map.getExtents().vec(), map.getStrideBytes().vec(),
+          map.getBox().vec(),     map.getSwizzleBytes()};
 }
 
 namespace {
@@ -126,6 +134,11 @@ LogicalResult PlanExtractor::addLaunch(LaunchOp op) {
              << " must be an input, a scalar, an output or an intermediate";
     launch.arguments.push_back(found->second);
   }
+  if (ArrayAttr maps = op.getTensorMapsAttr())
+    for (TensorMapAttr map : maps.getAsRange<TensorMapAttr>())
+      launch.tensorMaps.push_back(describeMap(map));
+  if (Status status = runtime::verifyTensorMaps(launch); !status.ok())
+    return op.emitError(status.message());
   return success();
 }
 

@@ -155,6 +155,41 @@ TEST_F(CudaExecutable, ALoadedRunAllocatesNothingOnTheHost) {
   EXPECT_THAT(status, succeeds());
 }
 
+TEST_F(CudaExecutable, EncodesTensorMapsAfterTheArgumentsWithoutAllocating) {
+  LaunchPlan mapped = reversePlan();
+  Launch &launch = mapped.launches[0];
+  launch.arguments = {kInput, kOutput};
+  launch.tensorMaps = {{1, 16, 4, true, {9, 7}, {4, 48}, {8, 2}, 64},
+                       {0, 0, 2, false, {5}, {2}, {8}, 0}};
+  Plan plan = create(mapped);
+  alignas(16) std::array<float, 16> memory = {};
+  std::array inputs = {viewOf(&memory[0], vectorType(), kGpu)};
+  std::array outputs = {viewOf(&memory[8], vectorType(), kGpu)};
+  std::array<FakeTensorMap, 2> maps;
+  driver.runKernel = [&](const std::string &, void **arguments) {
+    maps = {*static_cast<FakeTensorMap *>(arguments[2]),
+            *static_cast<FakeTensorMap *>(arguments[3])};
+  };
+  ASSERT_THAT(plan.run(inputs, outputs), succeeds());
+  EXPECT_THAT(maps[0],
+              FieldsAre(&memory[12], CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
+                        ElementsAre(9, 7, 0, 0, 0), ElementsAre(48, 0, 0, 0),
+                        ElementsAre(8, 2, 0, 0, 0), CU_TENSOR_MAP_SWIZZLE_64B));
+  EXPECT_THAT(maps[1], FieldsAre(&memory[0], CU_TENSOR_MAP_DATA_TYPE_UINT16, _,
+                                 Each(0), _, CU_TENSOR_MAP_SWIZZLE_NONE));
+
+  driver.recording = false;
+  heapAllocations = 0;
+  Status status = plan.run(inputs, outputs);
+  EXPECT_EQ(heapAllocations, 0);
+  EXPECT_THAT(status, succeeds());
+
+  driver.nextResult["cuTensorMapEncodeTiled"] = CUDA_ERROR_INVALID_VALUE;
+  EXPECT_THAT(
+      plan.run(inputs, outputs),
+      failsWith(ErrorCode::DeviceFault, "encoding a tensor map failed"));
+}
+
 TEST_F(CudaExecutable, OptsInToLargeSharedMemory) {
   LaunchPlan plan = reversePlan();
   plan.launches[0].kernel.sharedBytes = 48 * 1024 + 1;

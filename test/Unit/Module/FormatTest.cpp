@@ -25,7 +25,8 @@ static CompiledModule sample() {
                     {{KernelArgument::Input, 2},
                      {KernelArgument::Output, 1},
                      {KernelArgument::Workspace, 256, 16},
-                     {KernelArgument::Scalar, 1}}}},
+                     {KernelArgument::Scalar, 1}},
+                    {{1, 32, 4, true, {9, 7}, {4, 48}, {8, 2}, 64}}}},
       .scalars = {DType::Bool, DType::F64},
       .hiddenInputs = {1},
       .inPlace = {{2, 1}},
@@ -65,7 +66,9 @@ TEST(ModuleFormat, KeepsEveryField) {
       ElementsAre(FieldsAre(KernelArgument::Input, 2, 0),
                   FieldsAre(KernelArgument::Output, 1, 0),
                   FieldsAre(KernelArgument::Workspace, 256, 16),
-                  FieldsAre(KernelArgument::Scalar, 1, 0)));
+                  FieldsAre(KernelArgument::Scalar, 1, 0)),
+      ElementsAre(FieldsAre(1, 32, 4, true, ElementsAre(9, 7),
+                            ElementsAre(4, 48), ElementsAre(8, 2), 64)));
   const LaunchPlan &plan = written[0].entries[0];
   EXPECT_THAT(module.entries[0],
               FieldsAre("f", plan.inputs, plan.outputs, 272,
@@ -81,6 +84,39 @@ TEST(ModuleFormat, HeaderIsAsDocumented) {
                                           "\x83\x92\x06\xe3"
                                           "\x09\0\0\0\0\0\0\0"
                                           "123456789"s);
+}
+
+TEST(ModuleFormat, OnlyTensorMapsNeedVersion2) {
+  CompiledModule module = sample();
+  EXPECT_EQ(fileOf(module)[8], 2);
+  module.entries[0].launches[0].tensorMaps.clear();
+  EXPECT_EQ(fileOf(module)[8], 1);
+}
+
+TEST(ModuleFormat, RefusesBadTensorMaps) {
+  auto readWith = [](const TensorMap &map) {
+    CompiledModule module = sample();
+    module.entries[0].launches[0].tensorMaps = {map};
+    return read(fileOf(module));
+  };
+  std::pair<TensorMap, const char *> cases[] = {
+      {{4, 0, 2, false, {8}, {2}, {8}}, "argument 4 is named, but there are 4"},
+      {{3, 0, 2, false, {8}, {2}, {8}}, "argument 3 is a scalar"},
+      {{0, 0, 2}, "rank must be from 1 to 5, but is 0"},
+      {{0, 0, 2, false, {8}, {2}, {8, 1}}, "1 entries, but have 1 and 2"},
+      {{0, 0, 3, false, {8}, {3}, {16}}, "[1, 2, 4, 8], but is 3"},
+      {{0, 0, 2, true, {8}, {2}, {8}}, "4 bytes to round to tf32, but have 2"},
+      {{0, 0, 2, false, {0}, {2}, {8}}, "extents must be from 1 to 4294967296"},
+      {{0, 0, 2, false, {8}, {4}, {8}}, "its element size, 2, but is 4"},
+      {{0, 0, 2, false, {8, 2}, {2, -16}, {8, 1}}, "strides must be from 0"},
+      {{0, 0, 2, false, {8, 2}, {2, 24}, {8, 1}}, "16 bytes, but is 24"},
+      {{0, 8, 2, false, {8}, {2}, {8}}, "offset must be a multiple of 16"},
+      {{0, 0, 2, false, {8}, {2}, {264}}, "from 1 to 256, but are [264]"},
+      {{0, 0, 2, false, {8}, {2}, {4}}, "row must be a multiple of 16"},
+      {{0, 0, 2, false, {8}, {2}, {8}, 16}, "[0, 32, 64, 128], but is 16"},
+      {{0, 0, 2, false, {8}, {2}, {32}, 32}, "of 32 bytes, but has 64"}};
+  for (const auto &[map, message] : cases)
+    EXPECT_THAT(readWith(map), isRefused(message));
 }
 
 TEST(ModuleFormat, RefusesEveryTruncation) {
@@ -107,7 +143,7 @@ TEST(ModuleFormat, RefusesForeignAndNewerFiles) {
   std::string file = fileOf(sample());
   file[8] = 99;
   EXPECT_THAT(read(file), isRefused("needs a newer tensorc: its format version "
-                                    "is 99, but this release reads up to 1"));
+                                    "is 99, but this release reads up to 2"));
 }
 
 /// As a faulty writer might leave them.

@@ -2,6 +2,7 @@
 
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <list>
@@ -209,6 +210,27 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned,
                                  sharedBytes, function->carveOut});
     if (driver.runKernel)
       driver.runKernel(function->name, arguments);
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult
+cuTensorMapEncodeTiled(CUtensorMap *encoded, CUtensorMapDataType type,
+                       cuuint32_t rank, void *address,
+                       const cuuint64_t *extents, const cuuint64_t *strides,
+                       const cuuint32_t *box, const cuuint32_t *,
+                       CUtensorMapInterleave, CUtensorMapSwizzle swizzle,
+                       CUtensorMapL2promotion, CUtensorMapFloatOOBfill) {
+  static_assert(sizeof(FakeTensorMap) <= sizeof(CUtensorMap));
+  return call("cuTensorMapEncodeTiled", kCapturable, [&] {
+    if (reinterpret_cast<uintptr_t>(encoded) % 64 != 0 ||
+        reinterpret_cast<uintptr_t>(address) % 16 != 0)
+      return CUDA_ERROR_INVALID_VALUE;
+    auto *map = new (encoded)
+        FakeTensorMap{.address = address, .type = type, .swizzle = swizzle};
+    std::copy_n(extents, rank, map->extents.begin());
+    std::copy_n(strides, rank - 1, map->outerStrides.begin());
+    std::copy_n(box, rank, map->box.begin());
     return CUDA_SUCCESS;
   });
 }

@@ -9,6 +9,7 @@
 #ifndef TENSORC_TEST_UNIT_CUDARUNTIME_FAKEDRIVER_H
 #define TENSORC_TEST_UNIT_CUDARUNTIME_FAKEDRIVER_H
 
+#include <array>
 #include <cuda.h>
 #include <functional>
 #include <map>
@@ -24,6 +25,16 @@ struct FakeLaunch {
   unsigned threads = 0;
   unsigned sharedBytes = 0;
   int carveOut = 0;
+};
+
+/// The fake driver's encoding of a tensor map.
+struct FakeTensorMap {
+  void *address = nullptr;
+  CUtensorMapDataType type = {};
+  std::array<cuuint64_t, 5> extents = {};
+  std::array<cuuint64_t, 4> outerStrides = {};
+  std::array<cuuint32_t, 5> box = {};
+  CUtensorMapSwizzle swizzle = {};
 };
 
 /// What a test sets and observes; assigning {} starts afresh.
