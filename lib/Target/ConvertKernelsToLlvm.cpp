@@ -114,6 +114,36 @@ static bool hasIntrinsic(Operation *op) {
 }
 
 namespace {
+/// A tensor map. MLIR 22 drops `llvm.byval` when it converts a gpu.func, and
+/// refuses `nvvm.grid_constant` before that, so both are set afterwards.
+struct ByValueParameter {
+  StringAttr kernel;
+  unsigned index;
+  Attribute type;
+};
+} // namespace
+
+static SmallVector<ByValueParameter> findByValueParameters(Operation *kernels) {
+  SmallVector<ByValueParameter> found;
+  for (auto kernel : kernels->getRegion(0).getOps<gpu::GPUFuncOp>())
+    for (unsigned index = 0; index < kernel.getNumArguments(); ++index)
+      if (Attribute type =
+              kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
+        found.push_back({kernel.getNameAttr(), index, type});
+  return found;
+}
+
+static void restore(const ByValueParameter &parameter, Operation *kernels) {
+  auto kernel = cast<LLVM::LLVMFuncOp>(
+      SymbolTable::lookupSymbolIn(kernels, parameter.kernel));
+  kernel.setArgAttr(parameter.index, LLVM::LLVMDialect::getByValAttrName(),
+                    parameter.type);
+  kernel.setArgAttr(parameter.index,
+                    NVVM::NVVMDialect::getGridConstantAttrName(),
+                    UnitAttr::get(kernel.getContext()));
+}
+
+namespace {
 struct ConvertKernelsToLlvm
     : tensorc::impl::ConvertKernelsToLlvmBase<ConvertKernelsToLlvm> {
   void runOnOperation() override {
@@ -140,13 +170,16 @@ struct ConvertKernelsToLlvm
     legal.addLegalDialect<LLVM::LLVMDialect>();
     legal.addDynamicallyLegalDialect<NVVM::NVVMDialect>(hasIntrinsic);
 
+    SmallVector<ByValueParameter> byValue = findByValueParameters(kernels);
     // Unrolled kernels are long: visit each op once, and keep no undo log.
     ConversionConfig config;
     config.allowPatternRollback = false;
     config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
     if (failed(
             applyFullConversion(kernels, legal, std::move(patterns), config)))
-      signalPassFailure();
+      return signalPassFailure();
+    for (const ByValueParameter &parameter : byValue)
+      restore(parameter, kernels);
   }
 };
 } // namespace

@@ -11,7 +11,7 @@ func.func @main(%a: memref<4x64xf16>) {
   return
 }
 
-// The map stays in parameter memory.
+// The map stays in parameter memory. The conversion makes it a grid constant.
 // PTX-LABEL: .entry load(
 // PTX: .param .align 64 .b8 load_param_1[128]
 // PTX-NOT: .local
@@ -21,7 +21,7 @@ gpu.module @kernels {
   llvm.mlir.global external @shared() {addr_space = 3 : i32} : !llvm.array<0 x i8>
   gpu.func @load(%a: !llvm.ptr<1>,
                  %map: !llvm.ptr {llvm.byval = !llvm.array<128 x i8>,
-                                  llvm.align = 64, nvvm.grid_constant}) kernel {
+                                  llvm.align = 64}) kernel {
     %zero = arith.constant 0 : i32
     %tile = llvm.mlir.addressof @shared : !llvm.ptr<3>
     %barrier = llvm.getelementptr %tile[1024] : (!llvm.ptr<3>) -> !llvm.ptr<3>, i8
