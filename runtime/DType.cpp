@@ -30,6 +30,8 @@ static constexpr auto kDTypes = std::to_array<DTypeInfo>({
     {"f64", 8},
     {"c64", 8},
     {"c128", 16},
+    {"f8e4m3", 1},
+    {"f8e5m2", 1},
 });
 
 /// A caller can cast any number to a DType, and messages must still name it.

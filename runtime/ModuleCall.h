@@ -7,15 +7,15 @@
 #ifndef TENSORC_RUNTIME_MODULECALL_H
 #define TENSORC_RUNTIME_MODULECALL_H
 
-#include "tensorc/Tensor.h"
+#include "runtime/NarrowFloat.h"
 #include "tensorc/tensorc.h"
 
 namespace tensorc::runtime {
 
 /// The type in which a generated function takes a scalar: C has no portable
-/// 16-bit float.
+/// float that is narrower than f32.
 inline DType passedAs(DType scalar) {
-  return scalar == DType::F16 || scalar == DType::BF16 ? DType::F32 : scalar;
+  return NarrowFloat::of(scalar) ? DType::F32 : scalar;
 }
 
 } // namespace tensorc::runtime

@@ -16,7 +16,11 @@ public:
   std::string finish(std::span<const CompiledModule> modules);
 
 private:
-  static uint8_t write(DType dtype) { return static_cast<uint8_t>(dtype); }
+  uint8_t write(DType dtype) {
+    if (dtype > DType::C128)
+      version = 2;
+    return static_cast<uint8_t>(dtype);
+  }
   static int64_t write(int64_t number) { return number; }
   Offset<flatbuffers::String> write(const std::string &text) {
     return builder.CreateString(text);

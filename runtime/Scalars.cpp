@@ -3,6 +3,7 @@
 #include "runtime/Scalars.h"
 
 #include "runtime/Errors.h"
+#include "runtime/NarrowFloat.h"
 
 #include <cmath>
 #include <cstring>
@@ -50,20 +51,22 @@ static Packed packComplex(std::complex<Real> number) {
   return bytesOf(std::complex<T>(number));
 }
 
-/// A 16-bit float: a sign, an exponent and `fractionBits`.
-static Packed packHalf(Real number, int fractionBits) {
-  int sign = std::signbit(number) ? 0x8000 : 0;
-  int infinity = 0x7fff >> fractionBits << fractionBits;
-  if (!std::isfinite(number))
-    return bytesOf<uint16_t>(sign | (std::isnan(number) ? 0x7fff : infinity));
+static Packed packNarrow(Real number, NarrowFloat format) {
+  int sign = std::signbit(number) ? format.signBit() : 0;
+  if (std::isnan(number))
+    return bytesOf<uint16_t>(sign | (format.signBit() - 1));
+  if (std::isinf(number))
+    return format.hasInfinity ? bytesOf<uint16_t>(sign | format.firstSpecial())
+                              : Packed();
 
-  int leastExponent = 2 - (1 << (14 - fractionBits));
-  int exponent = std::max(std::ilogb(number), leastExponent);
+  int exponent = std::max(std::ilogb(number), format.leastExponent());
   // The leading one, and any carry from rounding, add to the exponent's field.
   auto significand = static_cast<int>(
-      std::rint(std::ldexp(std::abs(number), fractionBits - exponent)));
-  int bits = ((exponent - leastExponent) << fractionBits) + significand;
-  return bits < infinity ? bytesOf<uint16_t>(sign | bits) : Packed();
+      std::rint(std::ldexp(std::abs(number), format.fractionBits - exponent)));
+  int bits = ((exponent - format.leastExponent()) << format.fractionBits) +
+             significand;
+  return bits < format.firstSpecial() ? bytesOf<uint16_t>(sign | bits)
+                                      : Packed();
 }
 
 static Packed pack(std::complex<Real> number, DType dtype) {
@@ -87,10 +90,11 @@ static Packed pack(std::complex<Real> number, DType dtype) {
     return packInteger<uint32_t>(real);
   case DType::U64:
     return packInteger<uint64_t>(real);
+  case DType::F8E4M3:
+  case DType::F8E5M2:
   case DType::F16:
-    return packHalf(real, 10);
   case DType::BF16:
-    return packHalf(real, 7);
+    return packNarrow(real, *NarrowFloat::of(dtype));
   case DType::F32:
     return packFloat<float>(real);
   case DType::F64:

@@ -14,7 +14,8 @@ bool isStorable(Type type) {
   if (type.isSignlessInteger())
     return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
                               type.getIntOrFloatBitWidth());
-  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+  return isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type,
+             Float32Type, Float64Type>(type);
 }
 
 int64_t getElementBytes(Type type) {

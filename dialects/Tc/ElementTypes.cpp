@@ -29,6 +29,10 @@ Type tc::toMlirType(DType dtype, MLIRContext *context) {
     return builder.getIntegerType(32, /*isSigned=*/false);
   case DType::U64:
     return builder.getIntegerType(64, /*isSigned=*/false);
+  case DType::F8E4M3:
+    return builder.getType<Float8E4M3FNType>();
+  case DType::F8E5M2:
+    return builder.getType<Float8E5M2Type>();
   case DType::F16:
     return builder.getF16Type();
   case DType::BF16:
@@ -46,8 +50,9 @@ Type tc::toMlirType(DType dtype, MLIRContext *context) {
 }
 
 std::optional<DType> tc::toDType(Type type) {
-  for (DType dtype : llvm::enum_seq_inclusive(
-           DType::Bool, DType::C128, llvm::force_iteration_on_noniterable_enum))
+  for (DType dtype :
+       llvm::enum_seq_inclusive(DType::Bool, DType::F8E5M2,
+                                llvm::force_iteration_on_noniterable_enum))
     if (toMlirType(dtype, type.getContext()) == type)
       return dtype;
   return std::nullopt;
@@ -60,7 +65,7 @@ Type tc::toSignless(Type type) {
 }
 
 Type tc::accumulatorType(Type compute) {
-  if (compute.isF16() || compute.isBF16())
+  if (compute.isFloat() && compute.getIntOrFloatBitWidth() < 32)
     return Float32Type::get(compute.getContext());
   if (compute.isInteger(8) || compute.isInteger(16))
     return IntegerType::get(compute.getContext(), 32,

@@ -15,8 +15,8 @@ LogicalResult tc::verifyElementType(Operation *op, Type type) {
     return success();
   return op->emitOpError("cannot compute with ")
          << type
-         << "; the element types are i1, i8 to i64, ui8 to ui64, f16, "
-            "bf16, f32, f64, complex<f32> and complex<f64>";
+         << "; the element types are i1, i8 to i64, ui8 to ui64, f8E4M3FN, "
+            "f8E5M2, f16, bf16, f32, f64, complex<f32> and complex<f64>";
 }
 
 LogicalResult tc::verifyElementTypes(Operation *op) {

@@ -20,6 +20,8 @@ namespace tensorc {
 namespace detail {
 /// kDLBool, which DLPack gained in 0.8.
 inline constexpr uint8_t kDLPackBool = 6;
+/// kDLFloat8_e4m3fn and kDLFloat8_e5m2, which it gained in 1.1.
+inline constexpr uint8_t kDLPackE4M3 = 10, kDLPackE5M2 = 12;
 
 /// DLPack's code for each dtype. The number of bits follows from byteWidth.
 inline constexpr auto kDLPackCodes = std::to_array<std::pair<DType, uint8_t>>({
@@ -38,6 +40,8 @@ inline constexpr auto kDLPackCodes = std::to_array<std::pair<DType, uint8_t>>({
     {DType::F64, kDLFloat},
     {DType::C64, kDLComplex},
     {DType::C128, kDLComplex},
+    {DType::F8E4M3, kDLPackE4M3},
+    {DType::F8E5M2, kDLPackE5M2},
 });
 } // namespace detail
 

@@ -75,7 +75,9 @@ enum {
   TENSORC_F32 = 11,
   TENSORC_F64 = 12,
   TENSORC_C64 = 13,
-  TENSORC_C128 = 14
+  TENSORC_C128 = 14,
+  TENSORC_F8E4M3 = 15,
+  TENSORC_F8E5M2 = 16
 };
 
 /** The bytes in one element, or 0 if there is no such dtype. */

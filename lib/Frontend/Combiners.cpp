@@ -53,7 +53,9 @@ static Attribute numberAttr(Builder &b, const Scalar &number, DType dtype) {
 Value frontend::emitLiteral(ImplicitLocOpBuilder &b, const Scalar &number,
                             DType dtype) {
   DType own = expr::Node::of(Expr(number)).dtype;
-  if (categoryOf(own) >= Category::Real && categoryOf(dtype) < Category::Real)
+  // An attribute neither saturates, as an 8-bit float may, nor truncates.
+  if (isFp8(dtype) ||
+      (categoryOf(own) >= Category::Real && categoryOf(dtype) < Category::Real))
     return ops::emitCast(b, emitLiteral(b, number, own), own, dtype);
   Attribute value = numberAttr(b, number, dtype);
   if (!isComplex(dtype))

@@ -37,13 +37,31 @@ static Status checkConversion(DType from, std::string_view source, DType to,
                    ", which would lose the imaginary part");
 }
 
-static Result<DType> chooseComputeType(std::span<const TensorType> operands,
+/// NumPy's promotion, except that arithmetic whose only floats have eight bits
+/// gives f32.
+static DType promoteOperands(const Network &network,
+                             llvm::ArrayRef<DType> dtypes) {
+  bool onlyMoves = dtypes.size() == 1 && notation::toSet(network.inputs[0]) ==
+                                             notation::toSet(network.output);
+  auto isWiderFloat = [](DType dtype) {
+    return frontend::categoryOf(dtype) >= frontend::Category::Real &&
+           !frontend::isFp8(dtype);
+  };
+  llvm::SmallVector<DType> promoted(dtypes);
+  if (!onlyMoves && llvm::any_of(dtypes, frontend::isFp8) &&
+      llvm::none_of(dtypes, isWiderFloat))
+    promoted.push_back(DType::F32);
+  return frontend::promoteAsNumPy(promoted);
+}
+
+static Result<DType> chooseComputeType(const Network &network,
+                                       std::span<const TensorType> operands,
                                        std::optional<DType> requested) {
   llvm::SmallVector<DType> dtypes;
   for (const TensorType &operand : operands)
     dtypes.push_back(operand.dtype);
   if (!requested)
-    return frontend::promoteAsNumPy(dtypes);
+    return promoteOperands(network, dtypes);
   for (auto [index, dtype] : llvm::enumerate(dtypes))
     TC_TRY(checkConversion(dtype, "operand " + std::to_string(index),
                            *requested, "the type to compute in"));
@@ -65,7 +83,7 @@ static Result<Analysis> analyze(const Expression &expression,
     layouts.inputs.emplace_back(operand.strides);
   }
   TC_TRY_LET(network, notation::bindShapes(subscripts, shapes));
-  TC_TRY_LET(dtype, chooseComputeType(operands, options.dtype));
+  TC_TRY_LET(dtype, chooseComputeType(network, operands, options.dtype));
   TC_TRY_LET(tree, notation::chooseOrder(network, options.optimize));
   return Analysis{network,
                   {dtype, network.shapeOf(network.output)},

@@ -27,7 +27,8 @@ static constexpr Rank kRanks[] = {
     {DType::I8, Kind::Signed, 8},     {DType::U16, Kind::Unsigned, 16},
     {DType::I16, Kind::Signed, 16},   {DType::U32, Kind::Unsigned, 32},
     {DType::I32, Kind::Signed, 32},   {DType::U64, Kind::Unsigned, 64},
-    {DType::I64, Kind::Signed, 64},   {DType::F16, Kind::Float, 16},
+    {DType::I64, Kind::Signed, 64},   {DType::F8E4M3, Kind::Float, 8},
+    {DType::F8E5M2, Kind::Float, 8},  {DType::F16, Kind::Float, 16},
     {DType::BF16, Kind::Float, 16},   {DType::F32, Kind::Float, 32},
     {DType::F64, Kind::Float, 64},    {DType::C64, Kind::Complex, 32},
     {DType::C128, Kind::Complex, 64},
@@ -62,6 +63,10 @@ bool frontend::isComplex(DType dtype) {
   return dtype == DType::C64 || dtype == DType::C128;
 }
 
+bool frontend::isFp8(DType dtype) {
+  return dtype == DType::F8E4M3 || dtype == DType::F8E5M2;
+}
+
 bool frontend::isUnsigned(DType dtype) {
   return rankOf(dtype).kind == Kind::Unsigned;
 }
@@ -73,7 +78,8 @@ DType frontend::partOf(DType dtype) {
 }
 
 DType frontend::withoutHalves(DType dtype) {
-  return dtype == DType::F16 || dtype == DType::BF16 ? DType::F32 : dtype;
+  const Rank &rank = rankOf(dtype);
+  return rank.kind == Kind::Float && rank.bits < 32 ? DType::F32 : dtype;
 }
 
 DType frontend::widestLike(DType dtype) {

@@ -15,10 +15,11 @@ enum class Category { Bool, Integer, Real, Complex };
 
 Category categoryOf(DType dtype);
 bool isComplex(DType dtype);
+bool isFp8(DType dtype);
 bool isUnsigned(DType dtype);
 /// The type of a complex number's parts; any other type is its own.
 DType partOf(DType dtype);
-/// f32 for f16 and bf16; any other type is its own.
+/// f32 for narrower floats; any other type is its own.
 DType withoutHalves(DType dtype);
 /// The type of a scalar's value: bool, i64, u64, f64 or c128.
 DType widestLike(DType dtype);

@@ -59,6 +59,8 @@ static Sort sortOf(DType dtype) {
   switch (dtype) {
   case DType::Bool:
     return Sort::Bool;
+  case DType::F8E4M3:
+  case DType::F8E5M2:
   case DType::F16:
   case DType::BF16:
   case DType::F32:

@@ -26,6 +26,12 @@ static SmallVector<std::string> featuresOf(const target::Processor *processor) {
                                    : target::nativeProcessor().features);
 }
 
+/// sm_89 has them too, but not in the version of PTX that is emitted for it.
+static bool hasFp8Instructions(std::string_view arch) {
+  Result<schedule::DeviceInfo> device = schedule::describeArch(arch);
+  return device.ok() && device->capability >= 90;
+}
+
 void tensorc::buildPipeline(OpPassManager &passes,
                             const CompileOptions &options, Stage stage,
                             const target::Processor *processor) {
@@ -63,7 +69,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
   }
 
   // LLVM removes redundancy more cheaply than a canonicaliser here would.
-  passes.addPass(createConvertKernelsToLlvm());
+  passes.addPass(createConvertKernelsToLlvm({hasFp8Instructions(arch)}));
 }
 
 Stage tensorc::findStage(ModuleOp module) {

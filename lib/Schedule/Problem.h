@@ -40,6 +40,10 @@ struct Product {
   DType operandType = DType::F32;
   /// Whether each factor's elements are converted on their way to that type.
   bool converts[2] = {false, false};
+  /// Each factor's type in memory, if what is multiplied is nothing but the
+  /// stored element, widened exactly to a float or an integer as it is one.
+  /// Integers that are extended with zeros count as unsigned here.
+  std::optional<DType> storedTypes[2] = {};
 };
 
 struct Problem {

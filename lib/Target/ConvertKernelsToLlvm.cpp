@@ -2,6 +2,7 @@
 
 #include "lib/Target/Passes.h"
 
+#include "lib/Target/ExpandFp8.h"
 #include "lib/Target/ExpandMath.h"
 #include "lib/Target/HostExp.h"
 
@@ -26,6 +27,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace tensorc {
@@ -146,10 +148,13 @@ static void restore(const ByValueParameter &parameter, Operation *kernels) {
 namespace {
 struct ConvertKernelsToLlvm
     : tensorc::impl::ConvertKernelsToLlvmBase<ConvertKernelsToLlvm> {
+  using Base::Base;
+
   void runOnOperation() override {
     Operation *kernels = target::findKernels(getOperation());
     if (!kernels)
       return;
+    target::expandFp8(kernels, fp8Instructions);
     if (failed(expandComplexOps(kernels)) ||
         failed(target::expandMathOps(kernels)))
       return signalPassFailure();

@@ -126,14 +126,13 @@ static Values expand(ImplicitLocOpBuilder &b, Operation *op) {
       .Default([](Operation *) { return Values(); });
 }
 
-/// Makes `op` compute in f32, between conversions from and to `narrow`.
-static void widen(ImplicitLocOpBuilder &b, Operation *op, Type narrow) {
+void target::computeInF32(Operation *op, Type narrow) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
   Type wide = shapedLike(op->getOperand(0), b.getF32Type());
   for (OpOperand &operand : op->getOpOperands())
     if (operand.get().getType() == narrow)
       operand.set(arith::ExtFOp::create(b, wide, operand.get()));
 
-  OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointAfter(op);
   for (Value result : op->getResults()) {
     if (result.getType() != narrow)
@@ -188,7 +187,7 @@ LogicalResult target::expandMathOps(Operation *kernels) {
              << element;
     // What is normal depends on the format.
     if (isHalf && !isa<math::IsNormalOp>(op))
-      widen(b, op, type);
+      computeInF32(op, type);
     if (Values results = expand(b, op); !results.empty()) {
       op->replaceAllUsesWith(results);
       op->erase();

@@ -7,6 +7,7 @@
 
 namespace mlir {
 class Operation;
+class Type;
 } // namespace mlir
 
 namespace tensorc::target {
@@ -16,6 +17,9 @@ namespace tensorc::target {
 /// math.ipowi become simpler ones. Reports math on any other narrow or wide
 /// float type, on which LLVM would abort.
 llvm::LogicalResult expandMathOps(mlir::Operation *kernels);
+
+/// Makes `op` compute in f32, between conversions from and to `narrow`.
+void computeInF32(mlir::Operation *op, mlir::Type narrow);
 
 } // namespace tensorc::target
 

@@ -12,11 +12,16 @@ def ConvertKernelsToLlvm : Pass<"tc-convert-to-llvm", "::mlir::ModuleOp"> {
     A GPU kernel's `known_block_size` becomes `nvvm.maxntid`. Its other
     attributes, those of its parameters, and the `loop_annotation` of an
     `scf.for` are kept. Math with no instruction becomes calls of libdevice or
-    libm, in f32 for f16 and bf16.
+    libm, in f32 for narrower floats.
   }];
+  let options = [
+    Option<"fp8Instructions", "fp8-instructions", "bool", "false",
+           "Convert f8E4M3FN with the instructions of sm_90">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
-    "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect"
+    "::mlir::NVVM::NVVMDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }

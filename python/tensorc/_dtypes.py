@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+# NumPy has these from the package ml_dtypes.
+BORROWED = {"f8e4m3": "float8_e4m3fn", "f8e5m2": "float8_e5m2", "bf16": "bfloat16"}
 # NumPy, PyTorch, CuPy and JAX agree on these.
 LONG_NAMES = {
     "bool": "bool",
     **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
-    "bf16": "bfloat16",
+    **BORROWED,
     **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
     **{f"c{bits}": f"complex{bits}" for bits in (64, 128)},
 }
@@ -38,11 +40,12 @@ def short_name(name: str) -> str:
 
 
 def numpy_dtype(name: str) -> np.dtype[Any]:
-    if name != "bf16":
+    if name not in BORROWED:
         return np.dtype(LONG_NAMES[name])
     try:
         import ml_dtypes
     except ImportError:
-        raise TypeError("a bfloat16 result needs the package ml_dtypes") from None
-    bfloat16: type[np.generic] = ml_dtypes.bfloat16
-    return np.dtype(bfloat16)
+        message = f"a {BORROWED[name]} result needs the package ml_dtypes"
+        raise TypeError(message) from None
+    element: type[np.generic] = getattr(ml_dtypes, BORROWED[name])
+    return np.dtype(element)

@@ -3,14 +3,14 @@
 #include "runtime/CApi/Convert.h"
 
 #include "runtime/Layout.h"
+#include "runtime/NarrowFloat.h"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
 
 using namespace tensorc;
 
-static_assert(TENSORC_C128 == int(DType::C128) &&
+static_assert(TENSORC_F8E5M2 == int(DType::F8E5M2) &&
               TENSORC_TARGET_SIM == int(Target::Sim) &&
               TENSORC_DEVICE_CUDA == int(Device::Cuda));
 
@@ -51,15 +51,18 @@ static T load(const void *address) {
   return value;
 }
 
-static double widenHalf(uint16_t bits) {
-  int exponent = (bits >> 10) & 31;
-  int fraction = bits & 1023;
-  double sign = bits >> 15 ? -1 : 1;
-  if (exponent == 31)
-    return fraction ? NAN : sign * INFINITY;
-  if (exponent == 0)
-    return sign * std::ldexp(fraction, -24);
-  return sign * std::ldexp(1024 + fraction, exponent - 25);
+static double widen(int bits, runtime::NarrowFloat format) {
+  double sign = bits & format.signBit() ? -1 : 1;
+  int magnitude = bits & (format.signBit() - 1);
+  if (magnitude >= format.firstSpecial())
+    return format.hasInfinity && magnitude == format.firstSpecial()
+               ? sign * INFINITY
+               : NAN;
+  // One unit of the exponent's field stands for the leading one.
+  int doublings = std::max((magnitude >> format.fractionBits) - 1, 0);
+  return sign *
+         std::ldexp(magnitude - (doublings << format.fractionBits),
+                    format.leastExponent() + doublings - format.fractionBits);
 }
 
 static Scalar loadScalar(DType dtype, const void *value) {
@@ -82,10 +85,12 @@ static Scalar loadScalar(DType dtype, const void *value) {
     return load<uint32_t>(value);
   case DType::U64:
     return load<uint64_t>(value);
+  case DType::F8E4M3:
+  case DType::F8E5M2:
+    return widen(load<uint8_t>(value), *runtime::NarrowFloat::of(dtype));
   case DType::F16:
-    return widenHalf(load<uint16_t>(value));
   case DType::BF16:
-    return std::bit_cast<float>(uint32_t(load<uint16_t>(value)) << 16);
+    return widen(load<uint16_t>(value), *runtime::NarrowFloat::of(dtype));
   case DType::F32:
     return load<float>(value);
   case DType::F64:

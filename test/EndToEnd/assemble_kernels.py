@@ -12,17 +12,23 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-MLIR_TYPES = {"bool": "i1", "c64": "complex<f32>", "c128": "complex<f64>"}
+MLIR_TYPES = {
+    "bool": "i1",
+    "f8e4m3": "f8E4M3FN",
+    "f8e5m2": "f8E5M2",
+    "c64": "complex<f32>",
+    "c128": "complex<f64>",
+}
 # The C75xx notes say that ptxas had to serialise asynchronous instructions.
 FAULT = re.compile(r"\b[1-9]\d* bytes (stack frame|spill)|\bC75\d\d\b")
 CASES_PER_GROUP = 8
 EVERY_WIDTH = ["i8", "bf16", "f32", "f64", "c128"]
 FORCED = [
-    ("flat", "mnk,nk->mnk", ["bool", *EVERY_WIDTH]),
+    ("flat", "mnk,nk->mnk", ["bool", "f8e4m3", "f8e5m2", *EVERY_WIDTH]),
     ("transpose", "mnk->kmn", EVERY_WIDTH),
     ("row", "mnk,nk->m", EVERY_WIDTH),
     ("column", "mnk,mn->k", EVERY_WIDTH),
-    ("mma", "mk,kn->mn", ["f16", "bf16", "f32", "f64", "c64"]),
+    ("mma", "mk,kn->mn", ["f8e4m3", "f16", "bf16", "f32", "f64", "c64"]),
     ("fma", "mk,nk->mn", ["i32", "i64", "f32", "f64"]),
 ]
 

@@ -106,16 +106,16 @@ void reference::storeAll(const TensorView &view,
   });
 }
 
-/// A NaN is a pattern that, without its sign, lies above infinity's.
+/// A NaN is a pattern that, without its sign, lies above all others.
 template <typename Bits>
-static int64_t countAbove(const TensorView &view, Bits infinity) {
+static int64_t countAbove(const TensorView &view, Bits greatest) {
   const auto *parts = static_cast<const Bits *>(view.data);
   int64_t count =
       countElements(view.shape) * byteWidth(view.dtype) / sizeof(Bits);
   std::atomic<int64_t> total = 0;
   parallelFor(count, 1 << 18, [&](int64_t begin, int64_t end) {
     total += std::count_if(parts + begin, parts + end, [=](Bits bits) {
-      return Bits(bits << 1) > Bits(infinity << 1);
+      return Bits(bits << 1) > Bits(greatest << 1);
     });
   });
   return total;
@@ -123,6 +123,10 @@ static int64_t countAbove(const TensorView &view, Bits infinity) {
 
 int64_t reference::countNaNs(const TensorView &view) {
   switch (partOf(view.dtype)) {
+  case DType::F8E4M3:
+    return countAbove<uint8_t>(view, 0x7e);
+  case DType::F8E5M2:
+    return countAbove<uint8_t>(view, 0x7c);
   case DType::F16:
     return countAbove<uint16_t>(view, 0x7c00);
   case DType::BF16:

@@ -20,7 +20,7 @@ Kind reference::kindOf(DType dtype) {
     return Kind::Signed;
   if (dtype <= DType::U64)
     return Kind::Unsigned;
-  return dtype <= DType::F64 ? Kind::Real : Kind::Complex;
+  return partOf(dtype) == dtype ? Kind::Real : Kind::Complex;
 }
 
 DType reference::partOf(DType dtype) {
@@ -33,6 +33,10 @@ int reference::digitsOf(DType dtype) {
   switch (partOf(dtype)) {
   case DType::Bool:
     return 1;
+  case DType::F8E4M3:
+    return 4;
+  case DType::F8E5M2:
+    return 3;
   case DType::F16:
     return 11;
   case DType::BF16:
@@ -67,16 +71,19 @@ DType reference::promote(std::span<const DType> dtypes) {
 }
 
 namespace {
-/// A 16-bit IEEE format.
-template <int Fraction>
-struct Half {
-  static constexpr int kBias = (1 << (14 - Fraction)) - 1;
-  static constexpr uint64_t kInfinity = (2 * kBias + 1) << Fraction;
+/// A format of at most 16 bits. Without an infinity it saturates, and its one
+/// NaN has every bit set.
+template <int Bits, int Fraction, bool HasInfinity = true>
+struct Narrow {
+  static constexpr int kBias = (1 << (Bits - 2 - Fraction)) - 1;
+  static constexpr uint64_t kSign = 1 << (Bits - 1), kNan = kSign - 1;
+  static constexpr uint64_t kGreatest =
+      HasInfinity ? (2 * kBias + 1) << Fraction : kNan - 1;
 
   static uint16_t encode(double value) {
-    uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+    uint64_t sign = std::signbit(value) ? kSign : 0;
     if (std::isnan(value))
-      return sign | 0x7fff;
+      return sign | kNan;
     auto bits = std::bit_cast<uint64_t>(std::abs(value));
     constexpr uint64_t rebias = uint64_t(1023 - kBias) << 52;
     if (bits < rebias + (uint64_t(1) << 52))
@@ -85,24 +92,31 @@ struct Half {
     // A carry out of the fraction rightly raises the exponent.
     constexpr int dropped = 52 - Fraction;
     bits += (uint64_t(1) << (dropped - 1)) - 1 + (bits >> dropped & 1);
-    return sign | std::min((bits - rebias) >> dropped, kInfinity);
+    return sign | std::min((bits - rebias) >> dropped, kGreatest);
   }
 
   static double decode(uint16_t bits) {
-    uint64_t rest = bits & 0x7fff;
-    double magnitude = rest > kInfinity ? NAN : INFINITY;
+    uint64_t rest = bits & kNan;
+    double magnitude = rest > kGreatest ? NAN : INFINITY;
     if (rest < (1U << Fraction))
       magnitude = std::ldexp(rest, 1 - kBias - Fraction);
-    else if (rest < kInfinity)
+    else if (rest < kGreatest + !HasInfinity)
       magnitude = std::bit_cast<double>((rest << (52 - Fraction)) +
                                         (uint64_t(1023 - kBias) << 52));
-    return bits & 0x8000 ? -magnitude : magnitude;
+    return bits & kSign ? -magnitude : magnitude;
   }
 };
+
+using E4M3 = Narrow<8, 3, /*HasInfinity=*/false>;
+using E5M2 = Narrow<8, 2>;
+using Half = Narrow<16, 10>;
+using Brain = Narrow<16, 7>;
 } // namespace
 
-uint16_t reference::encodeF16(double value) { return Half<10>::encode(value); }
-uint16_t reference::encodeBF16(double value) { return Half<7>::encode(value); }
+uint8_t reference::encodeE4M3(double value) { return E4M3::encode(value); }
+uint8_t reference::encodeE5M2(double value) { return E5M2::encode(value); }
+uint16_t reference::encodeF16(double value) { return Half::encode(value); }
+uint16_t reference::encodeBF16(double value) { return Brain::encode(value); }
 
 uint64_t reference::wrap(Number value) {
   return value.real() < 0 ? -static_cast<uint64_t>(-value.real())
@@ -123,10 +137,14 @@ static void write(void *address, T value) {
 
 Number reference::load(DType dtype, const void *address) {
   switch (dtype) {
+  case DType::F8E4M3:
+    return E4M3::decode(read<uint8_t>(address));
+  case DType::F8E5M2:
+    return E5M2::decode(read<uint8_t>(address));
   case DType::F16:
-    return Half<10>::decode(read<uint16_t>(address));
+    return Half::decode(read<uint16_t>(address));
   case DType::BF16:
-    return Half<7>::decode(read<uint16_t>(address));
+    return Brain::decode(read<uint16_t>(address));
   case DType::F32:
     return read<float>(address);
   case DType::F64:
@@ -149,6 +167,10 @@ void reference::store(DType dtype, void *address, Number value) {
   switch (dtype) {
   case DType::Bool:
     return write<uint8_t>(address, value != Number());
+  case DType::F8E4M3:
+    return write(address, encodeE4M3(value.real()));
+  case DType::F8E5M2:
+    return write(address, encodeE5M2(value.real()));
   case DType::F16:
     return write(address, encodeF16(value.real()));
   case DType::BF16:

@@ -21,6 +21,8 @@ inline constexpr std::array kDTypes = {
     DType::Bool, DType::I8,  DType::U8,  DType::I16, DType::U16,
     DType::I32,  DType::U32, DType::I64, DType::U64, DType::F16,
     DType::BF16, DType::F32, DType::F64, DType::C64, DType::C128};
+/// NumPy has no place for these in its promotion.
+inline constexpr std::array kFp8Types = {DType::F8E4M3, DType::F8E5M2};
 
 Kind kindOf(DType dtype);
 inline bool isFloating(DType dtype) { return kindOf(dtype) >= Kind::Real; }
@@ -31,6 +33,8 @@ int digitsOf(DType dtype);
 /// The first type that holds all of `dtypes`, which is NumPy 2's promotion.
 DType promote(std::span<const DType> dtypes);
 
+uint8_t encodeE4M3(double value);
+uint8_t encodeE5M2(double value);
 uint16_t encodeF16(double value);
 uint16_t encodeBF16(double value);
 /// The real part modulo 2^64, without its fraction.

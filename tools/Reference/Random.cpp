@@ -50,6 +50,10 @@ void reference::fillRandom(const TensorView &view, uint64_t seed,
   switch (partOf(view.dtype)) {
   case DType::Bool:
     return with([](uint64_t bits) -> uint8_t { return bits % 4 == 0; });
+  case DType::F8E4M3:
+    return with([=](uint64_t bits) { return encodeE4M3(real(bits)); });
+  case DType::F8E5M2:
+    return with([=](uint64_t bits) { return encodeE5M2(real(bits)); });
   case DType::F16:
     return with([=](uint64_t bits) { return encodeF16(real(bits)); });
   case DType::BF16:

@@ -154,10 +154,10 @@ static constexpr const char *kHeader =
  * {1}
  *
  * A pointer is to the element whose indices are all zero, and strides count
- * elements. f16 and bf16 elements are their bits, and a complex one is its real
- * and then its imaginary part. `options`, which may be null, gives the stream
- * and the workspace. After a failure, tensorc_last_error() names the cause.
- * Any thread may call these functions.
+ * elements. A float of 8 or 16 bits is those bits, and a complex number is its
+ * real and then its imaginary part. `options`, which may be null, gives the
+ * stream and the workspace. After a failure, tensorc_last_error() names the
+ * cause. Any thread may call these functions.
  */
 
 #ifndef TENSORC_GENERATED_{2}_H

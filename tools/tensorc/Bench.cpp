@@ -21,6 +21,9 @@ using namespace tensorc::cli;
 
 static double toleranceOf(DType dtype) {
   switch (reference::partOf(dtype)) {
+  case DType::F8E4M3:
+  case DType::F8E5M2:
+    return 0.125;
   case DType::F16:
     return 3e-3;
   case DType::BF16:
@@ -109,8 +112,10 @@ private:
 
 static Status compileCase(Row &row, const CompileOptions &options) {
   auto began = std::chrono::steady_clock::now();
-  TC_TRY_LET(plan, prepareEinsum(row.problem->expression, row.problem->operands,
-                                 std::nullopt, {.compile = options}));
+  TC_TRY_LET(plan,
+             prepareEinsum(row.problem->expression, row.problem->operands,
+                           std::nullopt,
+                           {.dtype = row.problem->result, .compile = options}));
   TC_TRY(plan.load());
   row.compileMillis = std::chrono::duration<double, std::milli>(
                           std::chrono::steady_clock::now() - began)

@@ -20,6 +20,14 @@ static Result<std::string> getString(const json::Object &object,
   return invalidArgument("expected a string for \"", key, "\"");
 }
 
+static Result<DType> getDType(const json::Object &object, const char *key) {
+  TC_TRY_LET(name, getString(object, key));
+  if (std::optional<DType> dtype = parseDType(name))
+    return *dtype;
+  return invalidArgument("expected a \"", key, "\" such as f32 or bf16, not '",
+                         name, "'");
+}
+
 static Result<BenchCase> parseCase(llvm::StringRef line) {
   llvm::Expected<json::Value> value = json::parse(line);
   if (!value) {
@@ -33,20 +41,20 @@ static Result<BenchCase> parseCase(llvm::StringRef line) {
     return invalidArgument("expected one JSON object a line");
   TC_TRY_LET(name, getString(*object, "name"));
   TC_TRY_LET(expression, getString(*object, "expr"));
-  TC_TRY_LET(dtypeName, getString(*object, "dtype"));
+  TC_TRY_LET(dtype, getDType(*object, "dtype"));
   if (name.find_first_of("\t\r\n") != std::string::npos)
     return invalidArgument("a name cannot hold a tab or a line break");
-  std::optional<DType> dtype = parseDType(dtypeName);
-  if (!dtype)
-    return invalidArgument("expected a \"dtype\" such as f32 or bf16, not '",
-                           dtypeName, "'");
   const json::Object *sizes = object->getObject("sizes");
   if (!sizes)
     return invalidArgument("expected an object for \"sizes\"");
 
   BenchCase result{name, expression};
+  if (object->get("result")) {
+    TC_TRY_LET(resultType, getDType(*object, "result"));
+    result.result = resultType;
+  }
   for (const reference::Term &term : reference::splitInputs(expression)) {
-    TensorType &operand = result.operands.emplace_back(TensorType{*dtype});
+    TensorType &operand = result.operands.emplace_back(TensorType{dtype});
     for (const reference::Label &label : term) {
       int64_t extent = sizes->getInteger(label).value_or(-1);
       if (extent < 0)

@@ -11,9 +11,12 @@ struct BenchCase {
   std::string name;
   std::string expression;
   std::vector<TensorType> operands;
+  /// The einsum's `dtype`.
+  std::optional<DType> result;
 };
 
-/// Reads one JSON object a line, with the keys name, expr, sizes and dtype.
+/// Reads one JSON object a line, with the keys name, expr, sizes, dtype and,
+/// optionally, result.
 Result<std::vector<BenchCase>> readCases(const std::string &path);
 
 } // namespace tensorc::cli

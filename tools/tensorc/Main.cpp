@@ -107,9 +107,10 @@ static Result<EinsumRequest> readRequest(const CompileOptions &compile) {
 
   request.options.dtype = parseDType(dtype);
   if (dtype.getNumOccurrences() && !request.options.dtype)
-    return invalidArgument("--dtype must be bool, i8 to i64, u8 to u64, f16, "
-                           "bf16, f32, f64, c64 or c128, not '",
-                           dtype.getValue(), "'");
+    return invalidArgument(
+        "--dtype must be bool, i8 to i64, u8 to u64, f8e4m3, f8e5m2, f16, "
+        "bf16, f32, f64, c64 or c128, not '",
+        dtype.getValue(), "'");
 
   std::string how = llvm::StringRef(optimize).lower();
   if (how == "greedy")

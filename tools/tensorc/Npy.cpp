@@ -16,14 +16,23 @@ using llvm::StringRef;
 
 constexpr llvm::StringLiteral kMagic = "\x93NUMPY";
 
-/// NumPy's name for a type, without the byte order. It has no bf16, and saves
-/// that of the ml_dtypes package as two opaque bytes.
+/// NumPy's name for a type, without the byte order. It saves bf16 and f8e4m3,
+/// which the ml_dtypes package lends it, as opaque bytes.
 static std::string typeCode(DType dtype) {
   char kind = "biufc"[static_cast<int>(reference::kindOf(dtype))];
-  return (dtype == DType::BF16 ? 'V' : kind) + std::to_string(byteWidth(dtype));
+  bool isOpaque = dtype == DType::BF16 || dtype == DType::F8E4M3;
+  return (isOpaque ? 'V' : kind) + std::to_string(byteWidth(dtype));
 }
 
+/// NumPy saves f8e5m2 as f1, but loads it only by this name.
+constexpr llvm::StringLiteral kE5M2Name = "float8_e5m2";
+
 static Result<DType> parseTypeCode(StringRef code) {
+  if (code == kE5M2Name)
+    return DType::F8E5M2;
+  for (DType dtype : reference::kFp8Types)
+    if (code == typeCode(dtype))
+      return dtype;
   for (DType dtype : reference::kDTypes)
     if (code == typeCode(dtype))
       return dtype;
@@ -131,7 +140,10 @@ Result<reference::Array> cli::readElements(const NpyContents &contents) {
 
 void cli::writeNpy(llvm::raw_ostream &out, const TensorView &view) {
   std::string header = "{'descr': '";
-  header += (byteWidth(view.dtype) == 1 ? "|" : "<") + typeCode(view.dtype);
+  if (view.dtype == DType::F8E5M2)
+    header += kE5M2Name;
+  else
+    header += (byteWidth(view.dtype) == 1 ? "|" : "<") + typeCode(view.dtype);
   header += "', 'fortran_order': False, 'shape': (";
   for (int64_t extent : view.shape)
     header += std::to_string(extent) + ",";

@@ -14,8 +14,10 @@ using namespace tensorc::codegen;
 static Type partType(Type element) {
   if (auto complexType = dyn_cast<ComplexType>(element))
     return complexType.getElementType();
-  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
-                              : element;
+  // LLVM has no 8-bit floats.
+  return element.getIntOrFloatBitWidth() <= 8
+             ? IntegerType::get(element.getContext(), 8)
+             : element;
 }
 
 static int64_t partCount(Type element) {
@@ -83,7 +85,7 @@ Values Pointer::load(int64_t count, Value condition) const {
       scalars.push_back(arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                               parts[i], b.zero(b.getI8Type())));
     else
-      scalars.push_back(parts[i]);
+      scalars.push_back(b.convert<arith::BitcastOp>(element, parts[i]));
   }
   return scalars;
 }
@@ -95,8 +97,10 @@ void Pointer::store(ValueRange values) const {
     if (isa<ComplexType>(element))
       parts.append(
           {complex::ReOp::create(b, value), complex::ImOp::create(b, value)});
-    else
+    else if (element.isInteger(1))
       parts.push_back(b.convert<arith::ExtUIOp>(partType(element), value));
+    else
+      parts.push_back(b.convert<arith::BitcastOp>(partType(element), value));
   }
   Value whole = parts[0];
   if (parts.size() > 1)

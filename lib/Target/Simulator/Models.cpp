@@ -1,6 +1,7 @@
 //===- Models.cpp - The table of modelled instructions --------------------===//
 
 #include "lib/Target/Simulator/Block.h"
+#include "lib/Target/Simulator/Fp8Models.h"
 #include "lib/Target/Simulator/MatrixModels.h"
 #include "lib/Target/Simulator/Simulator.h"
 
@@ -122,6 +123,9 @@ Model sim::findModel(std::string_view name) {
 
       {"barrier.cta.sync.aligned.all", blockBarrier},
       {"bar.warp.sync", warpBarrier},
+
+      {"ff.to.e4m3x2.rn", narrowToE4M3},
+      {"e4m3x2.to.f16x2.rn", widenE4M3},
 
       {"shfl.sync.up.i32", shuffle<Shuffle::Up>},
       {"shfl.sync.up.f32", shuffle<Shuffle::Up>},

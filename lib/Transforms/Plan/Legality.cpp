@@ -21,7 +21,8 @@ namespace tensorc::plan {
 using ErrorStart = function_ref<InFlightDiagnostic()>;
 
 static constexpr StringLiteral kStorableTypes =
-    "i1, i8, i16, i32, i64, f16, bf16, f32, f64, complex<f32> or complex<f64>";
+    "i1, i8, i16, i32, i64, f8E4M3FN, f8E5M2, f16, bf16, f32, f64, "
+    "complex<f32> or complex<f64>";
 
 MemRefType getBufferType(Type tensor, DictionaryAttr attributes) {
   auto shaped = cast<ShapedType>(tensor);

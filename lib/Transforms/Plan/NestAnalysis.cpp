@@ -69,12 +69,40 @@ static Value getNarrowSource(Value value) {
   Operation *op = value.getDefiningOp();
   bool widens = isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(op) ||
                 (isa_and_present<arith::ExtFOp>(op) && value.getType().isF32());
-  if (widens && isStorable(op->getOperand(0).getType()))
-    return op->getOperand(0);
-  return value;
+  if (!widens)
+    return value;
+  Type narrow = op->getOperand(0).getType();
+  return isStorable(narrow) && !narrow.isFloat(8) ? op->getOperand(0) : value;
 }
 
-std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
+/// The type of the factor's element that `value` equals, if only conversions
+/// that change no value stand between them.
+static std::optional<DType> getStoredType(Value value) {
+  SmallVector<FloatType> floats;
+  bool isUnsigned = false;
+  while (Operation *op = value.getDefiningOp()) {
+    if (isa<arith::ExtFOp, arith::TruncFOp>(op))
+      floats.push_back(cast<FloatType>(value.getType()));
+    else if (isa<arith::ExtUIOp>(op))
+      isUnsigned = true;
+    else if (!isa<arith::ExtSIOp>(op) || isUnsigned)
+      return std::nullopt;
+    value = op->getOperand(0);
+  }
+  Type stored = value.getType();
+  for (FloatType type : floats)
+    if (!APFloat::isRepresentableBy(cast<FloatType>(stored).getFloatSemantics(),
+                                    type.getFloatSemantics()))
+      return std::nullopt;
+  if (isUnsigned && !stored.isInteger(1))
+    stored =
+        IntegerType::get(stored.getContext(), stored.getIntOrFloatBitWidth(),
+                         IntegerType::Unsigned);
+  return tc::toDType(stored);
+}
+
+/// As matchProduct, but the very operands of the multiplication.
+static std::optional<std::array<Value, 2>> matchMultiplied(NestOp nest) {
   if (nest.getFactors().size() != 2 || nest.getIdentities().size() != 1 ||
       !isZero(nest.getIdentities()[0]) ||
       llvm::any_of(nest.getFactors(), isIota))
@@ -94,9 +122,16 @@ std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
       return std::nullopt;
     values[*factor] = operand;
   }
-  std::array<Value, 2> narrow = {getNarrowSource(values[0]),
-                                 getNarrowSource(values[1])};
-  return narrow[0].getType() == narrow[1].getType() ? narrow : values;
+  return values;
+}
+
+std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
+  auto values = matchMultiplied(nest);
+  if (!values)
+    return std::nullopt;
+  std::array<Value, 2> narrow = {getNarrowSource((*values)[0]),
+                                 getNarrowSource((*values)[1])};
+  return narrow[0].getType() == narrow[1].getType() ? narrow : *values;
 }
 
 static schedule::Operand describe(NestOp nest, unsigned buffer) {
@@ -140,8 +175,10 @@ schedule::Problem describe(NestOp nest) {
           std::max(problem.accumulatorBytes, getTotalBytes(op.getResults()));
   if (auto values = matchProduct(nest)) {
     auto [lhs, rhs] = *values;
+    auto [wideLhs, wideRhs] = *matchMultiplied(nest);
     problem.product = {*tc::toDType(lhs.getType()),
-                       {!isa<BlockArgument>(lhs), !isa<BlockArgument>(rhs)}};
+                       {!isa<BlockArgument>(lhs), !isa<BlockArgument>(rhs)},
+                       {getStoredType(wideLhs), getStoredType(wideRhs)}};
   }
   return problem;
 }

@@ -1,10 +1,11 @@
 //===- OrderContractions.cpp - Einsums into steps -------------------------===//
 //
-// Intermediates have the type computed in, with two exceptions, in which that
+// Intermediates have the type computed in, with three exceptions, in which that
 // type would lose what a single loop nest keeps in its wider accumulator:
 //
 //  * The sum over one operand's private labels, for f16 and bf16. In "i,j->j"
 //    the sum over i may overflow f16 although no element of the result does.
+//  * All intermediates of 8-bit floats.
 //  * All intermediates of narrow integers when the result has another type, and
 //    so sees more than the low bits.
 //
@@ -81,7 +82,7 @@ private:
 
 RankedTensorType StepBuilder::intermediateType(const Step &step) {
   bool widens = isa<FloatType>(compute)
-                    ? step.operands.size() == 1
+                    ? step.operands.size() == 1 || compute.isFloat(8)
                     : op.getType().getElementType() != compute;
   return RankedTensorType::get(network.shapeOf(step.output),
                                widens ? tc::accumulatorType(compute) : compute);

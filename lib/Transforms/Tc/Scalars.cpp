@@ -86,9 +86,13 @@ static Value castFromInteger(ImplicitLocOpBuilder &b, Value value, Type from,
 
 static Value castBetweenFloats(ImplicitLocOpBuilder &b, Value value, Type to) {
   unsigned width = value.getType().getIntOrFloatBitWidth();
+  // By way of f16, so that a product of such values is seen to be one of
+  // halves.
+  if (width == 8 && to.isF32())
+    value = arith::ExtFOp::create(b, b.getF16Type(), value);
   if (width < to.getIntOrFloatBitWidth())
     return arith::ExtFOp::create(b, to, value);
-  // Neither of f16 and bf16 holds the other.
+  // Neither of two types of one width holds the other.
   if (width == to.getIntOrFloatBitWidth())
     value = arith::ExtFOp::create(b, b.getF32Type(), value);
   return arith::TruncFOp::create(b, to, value);
@@ -133,6 +137,10 @@ Value tc::createCast(ImplicitLocOpBuilder &b, Value value, Type from, Type to) {
     return castToComplex(b, value, from, complex);
   if (to.isInteger(1))
     return createIsNonzero(b, value);
+  // Folding a direct conversion would overflow to NaN, where this saturates.
+  if (isa<IntegerType>(from) && to.isFloat(8))
+    return castBetweenFloats(b, castFromInteger(b, value, from, b.getF32Type()),
+                             to);
   if (isa<IntegerType>(from))
     return castFromInteger(b, value, from, to);
   if (isa<FloatType>(to))

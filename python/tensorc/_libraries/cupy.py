@@ -5,7 +5,7 @@ from typing import Any
 import cupy
 import numpy as np
 
-from .._dtypes import numpy_dtype, short_name
+from .._dtypes import BORROWED, numpy_dtype, short_name
 from .._native import TensorType
 from .base import Allocate, Export, Library, byte_strides
 
@@ -29,9 +29,9 @@ class CuPy(Library):
             raise ValueError(
                 f"a CuPy array's elements must be aligned to {array.itemsize} bytes"
             )
-        if array.dtype.kind in "biufc":
-            return array.__dlpack__(stream=_NO_HANDSHAKE)
         name = short_name(array.dtype.name)
+        if name not in BORROWED:
+            return array.__dlpack__(stream=_NO_HANDSHAKE)
         return self.export(array.view(f"u{array.itemsize}")), name
 
     def adopt(self, array: Any, gpu: int | None) -> Any:

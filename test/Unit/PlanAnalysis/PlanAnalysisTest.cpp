@@ -129,6 +129,32 @@ TEST_F(PlanAnalysis, KeepsOtherWidening) {
                 DType::F64, true, true);
 }
 
+TEST_F(PlanAnalysis, KnowsWhatIsMultipliedAsItIsStored) {
+  auto product = [&](const Reduction &reduction) {
+    return *describe(reduction).product;
+  };
+  schedule::Product fp8 = product({"f8E4M3FN", "f8E5M2", "f32", R"(
+      %h = arith.extf %x : f8E4M3FN to f16
+      %i = arith.extf %y : f8E5M2 to f16
+      %u = arith.extf %h : f16 to f32
+      %v = arith.extf %i : f16 to f32
+      %p = arith.mulf %v, %u : f32)"});
+  EXPECT_EQ(fp8.operandType, DType::F16);
+  EXPECT_THAT(fp8.converts, ElementsAre(true, true));
+  EXPECT_THAT(fp8.storedTypes, ElementsAre(DType::F8E4M3, DType::F8E5M2));
+  schedule::Product bytes = product({"i8", "i8", "i32", R"(
+      %u = arith.extsi %x : i8 to i32
+      %v = arith.extui %y : i8 to i32
+      %p = arith.muli %u, %v : i32)",
+                                     "addi", "0"});
+  EXPECT_THAT(bytes.storedTypes, ElementsAre(DType::I8, DType::U8));
+  schedule::Product rounded = product({.term = R"(
+      %h = arith.truncf %x : f32 to f16
+      %u = arith.extf %h : f16 to f32
+      %p = arith.mulf %u, %y : f32)"});
+  EXPECT_THAT(rounded.storedTypes, ElementsAre(std::nullopt, DType::F32));
+}
+
 TEST_F(PlanAnalysis, AndWithOrIsAProductOfBoolsAlone) {
   expectProduct({"i1", "i1", "i1", "%p = arith.andi %x, %y : i1", "ori", "0"},
                 DType::Bool, false, false);
