@@ -28,6 +28,7 @@ Status Block::run(int64_t blockIndex) {
   running = this;
   index = blockIndex;
   shared.poison();
+  units = std::make_unique<Units>(*this);
   for (auto [thread, fiber] : llvm::zip_first(threads, fibers)) {
     thread.state = Thread::Ready;
     fiber.restart(runThread);
@@ -40,10 +41,13 @@ Status Block::run(int64_t blockIndex) {
         progress = true;
   }
   TC_TRY(fault);
-  for (auto [number, thread] : llvm::enumerate(threads))
-    if (thread.state != Thread::Exited)
-      return describeDeadlock(number);
-  return {};
+  TC_TRY(checkForDeadlock());
+  return checkForUnfinishedWork();
+}
+
+Warpgroup &Block::warpgroup() {
+  unsigned number = active / kWarpgroupSize;
+  return units->warpgroups.try_emplace(number, *this, number).first->second;
 }
 
 void Block::runThread() {
@@ -61,7 +65,10 @@ bool Block::runWarp(unsigned warp) {
   bool progress = false;
   size_t end = std::min<size_t>(threads.size(), (warp + 1) * kWarpSize);
   for (active = warp * kWarpSize; active < end && fault.ok(); ++active) {
-    if (threads[active].state != Thread::Ready)
+    Thread &thread = threads[active];
+    if (thread.state == Thread::Polling && thread.isReady())
+      thread.state = Thread::Ready;
+    if (thread.state != Thread::Ready)
       continue;
     fibers[active].resume();
     progress = true;
@@ -92,7 +99,7 @@ void Block::waitForBlock(uint32_t site) {
     return fibers[active].suspend();
 
   atBarrier = 0;
-  shared.synchronizeBlock();
+  shared.order.synchronizeBlock();
   for (Thread &thread : threads)
     thread.state = Thread::Ready;
 }
@@ -126,6 +133,19 @@ void Block::waitForWarp(const char *instruction, uint32_t site, uint32_t mask,
       threads[first + lane].state = Thread::Ready;
 }
 
+void Block::waitUntil(const char *instruction,
+                      llvm::function_ref<bool()> isReady,
+                      llvm::function_ref<std::string()> awaited) {
+  if (isReady())
+    return;
+  Thread &thread = threads[active];
+  thread.state = Thread::Polling;
+  thread.instruction = instruction;
+  thread.isReady = isReady;
+  thread.awaited = awaited;
+  fibers[active].suspend();
+}
+
 uint32_t Block::existingLanes() const {
   size_t lanes = threads.size() - active / kWarpSize * kWarpSize;
   return llvm::maskTrailingOnes<uint32_t>(std::min<size_t>(lanes, kWarpSize));
@@ -144,8 +164,12 @@ void Block::failIf(std::optional<std::string> problem) {
   fibers[active].suspend();
 }
 
-Status Block::describeDeadlock(unsigned waiter) const {
+std::string Block::describeWait(unsigned waiter) const {
   const Thread &thread = threads[waiter];
+  std::string text = std::string("waits at ") + thread.instruction + " for ";
+  if (thread.state == Thread::Polling)
+    return text + thread.awaited();
+
   auto isAwaited = [&](unsigned other) {
     return !thread.mask || (other / kWarpSize == waiter / kWarpSize &&
                             thread.mask >> other % kWarpSize & 1);
@@ -154,16 +178,46 @@ Status Block::describeDeadlock(unsigned waiter) const {
   while (!isAwaited(absent) || waitsAt(absent, thread.site))
     ++absent;
 
-  std::ostringstream problem;
-  problem << "deadlock: waits at " << thread.instruction << " for thread "
-          << absent << ", which ";
+  text += "thread " + std::to_string(absent) + ", which ";
   if (absent >= threads.size())
-    problem << "the block does not have";
-  else if (threads[absent].state == Thread::Exited)
-    problem << "has exited";
-  else
-    problem << "waits elsewhere, at " << threads[absent].instruction;
-  return faultIn(waiter, problem.str());
+    return text + "the block does not have";
+  if (threads[absent].state == Thread::Exited)
+    return text + "has exited";
+  return text + "waits elsewhere, at " + threads[absent].instruction;
+}
+
+/// Names the first thread that is stuck, and one more for each other reason
+/// that threads poll for: which of these is the cause is for people to say.
+Status Block::checkForDeadlock() const {
+  auto stuck = llvm::find_if(threads, [](const Thread &thread) {
+    return thread.state != Thread::Exited;
+  });
+  if (stuck == threads.end())
+    return {};
+  unsigned first = stuck - threads.begin();
+  std::string problem = "deadlock: " + describeWait(first);
+  for (unsigned other = first + 1; other < threads.size(); ++other) {
+    if (threads[other].state != Thread::Polling)
+      continue;
+    if (std::string wait = describeWait(other);
+        problem.find(wait) == std::string::npos)
+      problem += "; thread " + std::to_string(other) + " " + wait;
+  }
+  return faultIn(first, problem);
+}
+
+Status Block::checkForUnfinishedWork() const {
+  std::optional<std::string> work = units->barriers.unfinishedWork();
+  if (!work)
+    work = units->tensorCopies.unfinishedWork();
+  for (const auto &[number, group] : units->warpgroups)
+    if (!work && group.isBusy())
+      work = "a wgmma that warpgroup " + std::to_string(number) +
+             " has not waited for";
+  if (!work)
+    return {};
+  return makeError(ErrorCode::DeviceFault, "kernel '", launch.name, "', block ",
+                   index, ": exits with ", *work);
 }
 
 Status sim::simulate(const KernelSummary &kernel,

@@ -29,9 +29,11 @@ static std::string describe(const char *fault, const char *space,
                             size_t size, const Details &...details) {
   std::ostringstream text;
   text << fault << ' ' << space
-       << (kind == AccessKind::Read ? " read" : " write") << " of " << bytes
-       << " bytes at offset " << offset << " of a buffer of " << size
-       << " bytes";
+       << (kind == AccessKind::Write || kind == AccessKind::AsyncWrite
+               ? " write"
+               : " read")
+       << " of " << bytes << " bytes at offset " << offset << " of a buffer of "
+       << size << " bytes";
   ((text << details), ...);
   return text.str();
 }
@@ -68,6 +70,28 @@ void Block::checkGlobal(AccessKind kind, const void *address, size_t bytes,
     failIf(describeGlobalFault(memory, kind, address, bytes, alignment));
 }
 
+static SharedMemory::Hazard findHazard(SharedMemory &shared, unsigned thread,
+                                       AccessKind kind, size_t offset,
+                                       size_t bytes) {
+  switch (kind) {
+  case AccessKind::Read:
+    return shared.read(thread, offset, bytes);
+  case AccessKind::Write:
+    return shared.write(thread, offset, bytes);
+  case AccessKind::AsyncWrite:
+    return shared.beginCopy(thread, offset, bytes);
+  case AccessKind::AsyncRead:
+    return shared.beginAsyncRead({&thread, 1}, offset, bytes);
+  case AccessKind::WarpgroupRead:
+    break;
+  }
+  // Each warp's first lane stands for the warp.
+  unsigned first = thread / kWarpgroupSize * kWarpgroupSize;
+  std::array warps = {first, first + kWarpSize, first + 2 * kWarpSize,
+                      first + 3 * kWarpSize};
+  return shared.beginAsyncRead(warps, offset, bytes);
+}
+
 static std::optional<std::string> recordShared(SharedMemory &shared,
                                                unsigned thread, AccessKind kind,
                                                const void *address,
@@ -82,11 +106,8 @@ static std::optional<std::string> recordShared(SharedMemory &shared,
   if (!isAligned(address, alignment))
     return fault("misaligned", ": it needs an alignment of ", alignment);
 
-  SharedMemory::Hazard hazard =
-      kind == AccessKind::Read    ? shared.read(thread, offset, bytes)
-      : kind == AccessKind::Write ? shared.write(thread, offset, bytes)
-                                  : shared.beginCopy(thread, offset, bytes);
-  if (hazard)
+  if (SharedMemory::Hazard hazard =
+          findHazard(shared, thread, kind, offset, bytes))
     return fault("race on a", ": ", *hazard);
   return std::nullopt;
 }

@@ -15,6 +15,9 @@ inline constexpr std::string_view kHookPrefix = "tensorc.sim.";
 /// `void *()`: the block's shared memory.
 inline constexpr std::string_view kSharedBaseHook = "shared.base";
 
+/// As a number, the address of its first byte. Like a GPU's, it is not 0.
+inline constexpr uint32_t kSharedAddress = 1024;
+
 /// `void (void *address, uint32_t bytes, uint32_t alignment)`: these return
 /// only if the access that follows them is sound.
 inline constexpr std::string_view kGlobalReadHook = "global.read";
@@ -50,11 +53,32 @@ private:
   char slots[kSlots][sizeof(uint64_t)];
 };
 
+/// The operands of wgmma.mma_async, which has no intrinsic: those in its text
+/// but the accumulators, a pointer to these, and what its name says.
+enum WgmmaSlot {
+  kDescriptorA,
+  kDescriptorB,
+  kAccumulates,
+  kScaleA,
+  kScaleB,
+  kTransposesA,
+  kTransposesB,
+  kAccumulators,
+  kColumns,
+  kTypeA,
+  kTypeB,
+  kSaturates
+};
+enum class WgmmaType : uint8_t { F16, Bf16, Tf32, E4M3, E5M2, S8, U8 };
+inline constexpr unsigned kMaxWgmmaColumns = 256;
+
 /// The model of an intrinsic. `site` tells apart the calls of one kernel.
 using Model = void (*)(Registers &registers, uint32_t site);
 
 /// The model of the intrinsic called `name`, or null.
 Model findModel(std::string_view name);
+/// The same for what sm_90 adds, by a name without its "llvm.nvvm.".
+Model findHopperModel(std::string_view name);
 
 } // namespace tensorc::sim
 

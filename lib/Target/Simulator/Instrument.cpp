@@ -4,6 +4,7 @@
 
 #include "lib/Target/HostSymbols.h"
 #include "lib/Target/Machines.h"
+#include "lib/Target/Simulator/Assembly.h"
 #include "lib/Target/Simulator/Hooks.h"
 #include "runtime/Errors.h"
 
@@ -13,6 +14,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/IR/ValueHandle.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -43,9 +45,11 @@ private:
   void redirectSharedMemory();
   Status rewrite(Instruction &instruction);
   void checkAccess(Instruction &access);
+  void rewriteAddressCast(CastInst &cast);
   Status rewriteCall(CallInst &call);
   Status callLibm(CallInst &call, StringRef name);
-  void callModel(CallInst &call, StringRef name);
+  Status rewriteAssembly(CallInst &call, const InlineAsm &assembly);
+  void callModel(StringRef name, ArrayRef<Value *> operands);
   Value *loadResults(Type *type);
 
   Function &function;
@@ -58,7 +62,8 @@ private:
 } // namespace
 
 Status Instrumenter::run() {
-  auto original = to_vector(make_pointer_range(instructions(function)));
+  // Rewriting one instruction may erase others.
+  SmallVector<WeakVH> original(make_pointer_range(instructions(function)));
   builder.SetInsertPoint(function.getEntryBlock().begin());
   Type *slot = builder.getInt64Ty();
   Value *registers =
@@ -67,7 +72,10 @@ Status Instrumenter::run() {
     slots.push_back(builder.CreateConstGEP1_32(slot, registers, index));
   redirectSharedMemory();
 
-  for (Instruction *instruction : original) {
+  for (Value *remaining : original) {
+    auto *instruction = cast_if_present<Instruction>(remaining);
+    if (!instruction)
+      continue;
     builder.SetInsertPoint(instruction);
     TC_TRY(rewrite(*instruction));
   }
@@ -100,6 +108,8 @@ Status Instrumenter::rewrite(Instruction &instruction) {
     return rewriteCall(*call);
   if (isa<LoadInst, StoreInst>(instruction))
     checkAccess(instruction);
+  else if (isa<PtrToIntInst, IntToPtrInst>(instruction))
+    rewriteAddressCast(cast<CastInst>(instruction));
   else if (instruction.mayReadOrWriteMemory())
     return unmodelled(instruction.getOpcodeName());
   return {};
@@ -121,6 +131,24 @@ void Instrumenter::checkAccess(Instruction &access) {
             builder.getInt32(getLoadStoreAlignment(&access).value())});
 }
 
+/// As a number, a shared address is small, and not the host's.
+void Instrumenter::rewriteAddressCast(CastInst &cast) {
+  Value *source = cast.getOperand(0);
+  bool toNumber = isa<PtrToIntInst>(cast);
+  Value *pointer = toNumber ? source : &cast;
+  if (!isShared(pointer))
+    return;
+  Value *zero =
+      builder.CreatePtrAdd(callHook(kSharedBaseHook, pointer->getType(), {}),
+                           builder.getInt64(-uint64_t{kSharedAddress}));
+  cast.replaceAllUsesWith(
+      toNumber ? builder.CreateZExtOrTrunc(
+                     builder.CreatePtrDiff(builder.getInt8Ty(), source, zero),
+                     cast.getType())
+               : builder.CreatePtrAdd(zero, source));
+  cast.eraseFromParent();
+}
+
 /// Whether the host can run an intrinsic as it is, with nothing to check.
 static bool isPortable(const CallInst &call) {
   return !call.getCalledFunction()->isTargetIntrinsic() &&
@@ -130,7 +158,7 @@ static bool isPortable(const CallInst &call) {
 
 Status Instrumenter::rewriteCall(CallInst &call) {
   if (auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
-    return unmodelled("the inline assembly '" + assembly->getAsmString() + "'");
+    return rewriteAssembly(call, *assembly);
   Function *callee = call.getCalledFunction();
   if (!callee)
     return unmodelled("indirect calls");
@@ -145,7 +173,45 @@ Status Instrumenter::rewriteCall(CallInst &call) {
                        : callee->getName();
   if (!findModel(name))
     return unmodelled(name);
-  callModel(call, name);
+  callModel(name, SmallVector<Value *>(call.args()));
+  if (!call.use_empty())
+    call.replaceAllUsesWith(loadResults(call.getType()));
+  call.eraseFromParent();
+  return {};
+}
+
+/// Gives `call` the results that lie at `address`. Its users mostly take them
+/// apart, and a field is much cheaper to compile than a large struct.
+static void replaceByLoads(CallInst &call, Value *address,
+                           IRBuilder<> &builder) {
+  for (User *user : make_early_inc_range(call.users())) {
+    auto *field = dyn_cast<ExtractValueInst>(user);
+    if (!field)
+      continue;
+    field->replaceAllUsesWith(builder.CreateLoad(
+        field->getType(),
+        builder.CreateStructGEP(call.getType(), address,
+                                field->getIndices().front())));
+    field->eraseFromParent();
+  }
+  if (!call.use_empty())
+    call.replaceAllUsesWith(builder.CreateLoad(call.getType(), address));
+}
+
+Status Instrumenter::rewriteAssembly(CallInst &call,
+                                     const InlineAsm &assembly) {
+  Value *results = nullptr;
+  if (!call.getType()->isVoidTy())
+    results = IRBuilder<>(&function.getEntryBlock().front())
+                  .CreateAlloca(call.getType());
+  auto calls = translateAssembly(call, results, builder);
+  if (!calls)
+    return unmodelled("the inline assembly '" + assembly.getAsmString() + "'");
+  for (const ModelCall &model : *calls)
+    callModel(model.name, model.operands);
+  if (results)
+    replaceByLoads(call, results, builder);
+  call.eraseFromParent();
   return {};
 }
 
@@ -159,13 +225,10 @@ Status Instrumenter::callLibm(CallInst &call, StringRef name) {
   return {};
 }
 
-void Instrumenter::callModel(CallInst &call, StringRef name) {
-  for (auto [operand, slot] : zip_first(call.args(), slots))
+void Instrumenter::callModel(StringRef name, ArrayRef<Value *> operands) {
+  for (auto [operand, slot] : zip(operands, slots))
     builder.CreateAlignedStore(operand, slot, Align(8));
   callHook(name, builder.getVoidTy(), {slots[0], builder.getInt32(sites++)});
-  if (!call.use_empty())
-    call.replaceAllUsesWith(loadResults(call.getType()));
-  call.eraseFromParent();
 }
 
 Value *Instrumenter::loadResults(Type *type) {

@@ -4,9 +4,7 @@
 #define TENSORC_LIB_TARGET_SIMULATOR_MATRIXMODELS_H
 
 #include "lib/Target/Simulator/Block.h"
-
-#include <bit>
-#include <cmath>
+#include "lib/Target/Simulator/Numbers.h"
 
 // A warp holds a matrix as 8-row tiles, one register a tile. Lane `l` has row
 // `l / 4`, and of that row the `l % 4`th quarter. A tile of 16-bit elements is
@@ -53,25 +51,25 @@ void moveMatrices(Registers &registers, uint32_t site) {
 }
 
 /// The operand types of mma.sync.
-struct F16 {
+template <typename Bits, float (*Decode)(uint32_t)>
+struct FloatOperand {
   using Accumulator = float;
-  static constexpr unsigned kPerRegister = 2;
+  static constexpr unsigned kPerRegister = sizeof(uint32_t) / sizeof(Bits);
   static float get(const Registers &registers, unsigned slot, unsigned part) {
-    uint32_t bits = registers.get<uint16_t>(slot, part);
-    // In a float's fields the exponent is 112 too small, unless it is all ones.
-    uint32_t fields = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
-    if ((bits & 0x7c00) == 0x7c00)
-      return std::bit_cast<float>(fields | 0x7f800000);
-    return std::bit_cast<float>(fields) * 0x1p112F;
+    return Decode(registers.get<Bits>(slot, part));
   }
 };
+using F16 = FloatOperand<uint16_t, fromF16>;
+using Bf16 = FloatOperand<uint16_t, fromBf16>;
+using Tf32 = FloatOperand<uint32_t, fromTf32>;
 
-struct Bf16 {
-  using Accumulator = float;
-  static constexpr unsigned kPerRegister = 2;
-  static float get(const Registers &registers, unsigned slot, unsigned part) {
-    uint32_t bits = registers.get<uint16_t>(slot, part);
-    return std::bit_cast<float>(bits << 16);
+struct S8 {
+  /// Sums wrap around.
+  using Accumulator = uint32_t;
+  static constexpr unsigned kPerRegister = 4;
+  static uint32_t get(const Registers &registers, unsigned slot,
+                      unsigned part) {
+    return static_cast<uint32_t>(registers.get<int8_t>(slot, part));
   }
 };
 

@@ -35,6 +35,11 @@ static void blockBarrier(Registers &, uint32_t site) {
   Block::current().waitForBlock(site);
 }
 
+template <bool Waits>
+static void namedBarrier(Registers &registers, uint32_t site) {
+  Block::current().barriers().arriveAtNamed(registers, site, Waits);
+}
+
 static void warpBarrier(Registers &registers, uint32_t site) {
   Block &block = Block::current();
   uint32_t mask = registers.get<uint32_t>(0) & block.existingLanes();
@@ -103,6 +108,10 @@ static void waitAll(Registers &, uint32_t) {
   Block::current().waitForCopies(0);
 }
 
+static void convertToTf32(Registers &registers, uint32_t) {
+  registers.set(0, roundToTf32(registers.get<uint32_t>(0), Ties::AwayFromZero));
+}
+
 Model sim::findModel(std::string_view name) {
   // clang-format off
   static const llvm::StringMap<Model> models = {
@@ -122,6 +131,8 @@ Model sim::findModel(std::string_view name) {
       {"read.ptx.sreg.laneid", readRegister<laneIndex>},
 
       {"barrier.cta.sync.aligned.all", blockBarrier},
+      {"barrier.cta.sync.aligned.count", namedBarrier<true>},
+      {"barrier.cta.arrive.aligned.count", namedBarrier<false>},
       {"bar.warp.sync", warpBarrier},
 
       {"ff.to.e4m3x2.rn", narrowToE4M3},
@@ -167,10 +178,19 @@ Model sim::findModel(std::string_view name) {
       {"mma.m16n8k16.row.col.bf16", multiplyMatrices<Bf16, 16, 16>},
       {"mma.m8n8k4.row.col.f64", multiplyMatrices<F64, 8, 4>},
       {"mma.m16n8k4.row.col.f64", multiplyMatrices<F64, 16, 4>},
+      {"mma.m16n8k8.row.col.f64", multiplyMatrices<F64, 16, 8>},
+      {"mma.m16n8k16.row.col.f64", multiplyMatrices<F64, 16, 16>},
+      {"mma.m16n8k8.row.col.tf32", multiplyMatrices<Tf32, 16, 8>},
+      {"mma.m16n8k16.row.col.s8", multiplyMatrices<S8, 16, 16>},
+      {"mma.m16n8k32.row.col.s8", multiplyMatrices<S8, 16, 32>},
+      {"f2tf32.rna", convertToTf32},
   };
   // clang-format on
   llvm::StringRef key = name;
-  return key.consume_front("llvm.nvvm.") ? models.lookup(key) : nullptr;
+  if (!key.consume_front("llvm.nvvm."))
+    return nullptr;
+  Model model = models.lookup(key);
+  return model ? model : findHopperModel(key);
 }
 
 static void *sharedBase() { return Block::current().sharedBase(); }

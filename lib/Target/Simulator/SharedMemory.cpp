@@ -2,8 +2,8 @@
 
 #include "lib/Target/Simulator/SharedMemory.h"
 
+#include <algorithm>
 #include <cstring>
-#include <span>
 
 using namespace tensorc::sim;
 
@@ -11,40 +11,43 @@ static bool sameWarp(unsigned thread, unsigned other) {
   return thread / kWarpSize == other / kWarpSize;
 }
 
+static std::string nameOf(unsigned thread) {
+  return "thread " + std::to_string(thread);
+}
+
 SharedMemory::SharedMemory(size_t bytes, unsigned warps)
-    : storage(bytes / sizeof(Page) + 1), history(bytes), warpBarriers(warps) {}
+    : order(warps), storage(bytes / sizeof(Page) + 1), history(bytes),
+      proxyFences(size_t{warps} * kWarpSize) {}
 
 void SharedMemory::poison() {
   std::memset(data(), 0xff, size());
-  synchronizeBlock();
+  order.synchronizeBlock();
+  blockStart = order.tick();
 }
 
-bool SharedMemory::races(Access earlier, unsigned thread) const {
-  if (earlier.time < blockBarrier)
-    return false;
-  if (earlier.time == kInFlight || !sameWarp(earlier.thread, thread))
-    return true;
-  return earlier.thread != thread &&
-         earlier.time >= warpBarriers[thread / kWarpSize];
+std::string SharedMemory::describeWrite(Access write) const {
+  if (write.time == kInFlight)
+    return "an async copy by " + nameOf(write.agent) + " is still in flight";
+  if (!order.isThread(write.agent))
+    return "a TMA load wrote there with no wait for its mbarrier between";
+  return nameOf(write.agent) + " wrote there with no barrier between";
 }
 
-std::string SharedMemory::describe(Access earlier, const char *verb) {
-  std::string thread = "thread " + std::to_string(earlier.thread);
-  if (earlier.time == kInFlight)
-    return "an async copy by " + thread + " is still in flight";
-  return thread + " " + verb + " there with no barrier between";
+std::string SharedMemory::describeRead(Access read) const {
+  return (order.isThread(read.agent) ? nameOf(read.agent) : "a wgmma") +
+         " read there with no barrier between";
 }
 
 SharedMemory::Hazard SharedMemory::read(unsigned thread, size_t offset,
                                         size_t bytes) {
   for (History &byte : std::span(history).subspan(offset, bytes)) {
     if (races(byte.write, thread))
-      return describe(byte.write, "wrote");
-    bool otherIsForeign = byte.otherRead.time >= blockBarrier &&
-                          !sameWarp(byte.otherRead.thread, thread);
-    if (byte.read.thread != thread && !otherIsForeign)
+      return describeWrite(byte.write);
+    bool otherIsForeign = !order.isSettled(byte.otherRead) &&
+                          !sameWarp(byte.otherRead.agent, thread);
+    if (byte.read.agent != thread && !otherIsForeign)
       byte.otherRead = byte.read;
-    byte.read = {now, thread};
+    byte.read = order.stamp(thread);
   }
   return std::nullopt;
 }
@@ -53,13 +56,15 @@ SharedMemory::Hazard SharedMemory::write(unsigned thread, size_t offset,
                                          size_t bytes) {
   for (History &byte : std::span(history).subspan(offset, bytes)) {
     if (races(byte.write, thread))
-      return describe(byte.write, "wrote");
+      return describeWrite(byte.write);
     for (Access read : {byte.read, byte.otherRead})
       if (races(read, thread))
-        return describe(read, "read");
-    byte.write = {now, thread};
+        return describeRead(read);
+    byte.write = order.stamp(thread);
   }
-  return std::nullopt;
+  if (asyncReads.empty())
+    return std::nullopt;
+  return checkAsyncReads(thread, offset, bytes);
 }
 
 void SharedMemory::stampWrites(Access access, size_t offset, size_t bytes) {
@@ -75,6 +80,64 @@ SharedMemory::Hazard SharedMemory::beginCopy(unsigned thread, size_t offset,
   return std::nullopt;
 }
 
-void SharedMemory::endCopy(unsigned thread, size_t offset, size_t bytes) {
-  stampWrites({now, thread}, offset, bytes);
+void SharedMemory::endCopy(unsigned agent, size_t offset, size_t bytes) {
+  stampWrites(order.stamp(agent), offset, bytes);
+}
+
+std::span<SharedMemory::AsyncReads> SharedMemory::chunksOf(size_t offset,
+                                                           size_t bytes) {
+  asyncReads.resize(size() / kChunkBytes + 1);
+  return {asyncReads.data() + offset / kChunkBytes,
+          asyncReads.data() + (offset + bytes - 1) / kChunkBytes + 1};
+}
+
+SharedMemory::Hazard
+SharedMemory::checkAsyncReads(unsigned thread, size_t offset, size_t bytes) {
+  for (const AsyncReads &chunk : chunksOf(offset, bytes)) {
+    if (chunk.unfinished > 0)
+      return "an unfinished wgmma or TMA store still reads there";
+    for (Access read : chunk.finished)
+      if (races(read, thread))
+        return describeRead(read);
+  }
+  return std::nullopt;
+}
+
+SharedMemory::Hazard
+SharedMemory::checkVisible(Access write,
+                           std::span<const unsigned> issuers) const {
+  for (unsigned issuer : issuers)
+    if (races(write, issuer))
+      return describeWrite(write);
+  auto hasFenced = [&](unsigned thread) {
+    return proxyFences[thread] > write.time;
+  };
+  if (write.time < blockStart || !order.isThread(write.agent) ||
+      hasFenced(write.agent) || std::ranges::any_of(issuers, hasFenced))
+    return std::nullopt;
+  return nameOf(write.agent) + " wrote there with no fence.proxy.async since";
+}
+
+SharedMemory::Hazard
+SharedMemory::beginAsyncRead(std::span<const unsigned> issuers, size_t offset,
+                             size_t bytes) {
+  Access checked;
+  for (const History &byte : std::span(history).subspan(offset, bytes)) {
+    if (byte.write.time == checked.time && byte.write.agent == checked.agent)
+      continue;
+    checked = byte.write;
+    if (Hazard hazard = checkVisible(checked, issuers))
+      return hazard;
+  }
+  for (AsyncReads &chunk : chunksOf(offset, bytes))
+    ++chunk.unfinished;
+  return std::nullopt;
+}
+
+void SharedMemory::endAsyncRead(unsigned warpgroup, unsigned agent,
+                                size_t offset, size_t bytes) {
+  for (AsyncReads &chunk : chunksOf(offset, bytes)) {
+    --chunk.unfinished;
+    chunk.finished[warpgroup] = order.stamp(agent);
+  }
 }

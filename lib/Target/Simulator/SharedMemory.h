@@ -3,25 +3,28 @@
 #ifndef TENSORC_LIB_TARGET_SIMULATOR_SHAREDMEMORY_H
 #define TENSORC_LIB_TARGET_SIMULATOR_SHAREDMEMORY_H
 
-#include <cstddef>
-#include <cstdint>
+#include "lib/Target/Simulator/Ordering.h"
+
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
-#include <vector>
 
 namespace tensorc::sim {
 
-inline constexpr unsigned kWarpSize = 32;
+/// TMA and wgmma move shared memory in pieces of this size.
+inline constexpr unsigned kChunkBytes = 16;
 
-/// A block's shared memory, and for each byte who touched it last.
-///
-/// A clock ticks at every barrier. Two threads race if they touch one byte, one
-/// of them writes, and no barrier that both took lies between. So the order in
-/// which the simulator happens to run them does not matter:
-///
-///     time 4   thread 0 writes byte 8
-///     time 4   thread 1 reads byte 8     a race
-///     time 5   after a barrier, thread 1 reads byte 8: sound
+/// Where a swizzle of 0, 32, 64 or 128 bytes puts the byte at `offset`: within
+/// rows of that size, chunks change places by the number of the 128-byte line.
+inline unsigned swizzle(unsigned offset, unsigned swizzleBytes) {
+  if (swizzleBytes == 0)
+    return offset;
+  return offset ^ (offset / 128 * kChunkBytes & (swizzleBytes - 1));
+}
+
+/// A block's shared memory, and for each byte who touched it last. Two accesses
+/// race if they touch one byte, one of them writes, and they are not ordered.
 class SharedMemory {
 public:
   /// What is wrong with an access, if anything.
@@ -34,40 +37,57 @@ public:
 
   /// Readies it for a new block. Every byte is 0xff: NaN, in any float type.
   void poison();
-  void synchronizeBlock() { blockBarrier = ++now; }
-  void synchronizeWarp(unsigned warp) { warpBarriers[warp] = ++now; }
 
   Hazard read(unsigned thread, size_t offset, size_t bytes);
   Hazard write(unsigned thread, size_t offset, size_t bytes);
 
   /// Until an async copy ends, nobody may touch its bytes. It then counts as a
-  /// write by the thread that waited.
+  /// write by `agent`.
   Hazard beginCopy(unsigned thread, size_t offset, size_t bytes);
-  void endCopy(unsigned thread, size_t offset, size_t bytes);
+  void endCopy(unsigned agent, size_t offset, size_t bytes);
+
+  /// Until a read of whole chunks by wgmma or TMA ends, nobody may write them.
+  /// It sees a thread's write only once that is ordered before all `issuers`,
+  /// and the writer or an issuer has run a proxy fence since.
+  Hazard beginAsyncRead(std::span<const unsigned> issuers, size_t offset,
+                        size_t bytes);
+  void endAsyncRead(unsigned warpgroup, unsigned agent, size_t offset,
+                    size_t bytes);
+  void fenceProxy(unsigned thread) { proxyFences[thread] = order.tick(); }
+
+  Ordering order;
 
 private:
-  struct Access {
-    uint32_t time = 0;
-    uint32_t thread = 0;
-  };
   /// Two readers stand for all: they differ in warp if any do, else in thread.
   struct History {
     Access write, read, otherRead;
+  };
+  struct AsyncReads {
+    uint32_t unfinished = 0;
+    /// The last that each warpgroup has waited for.
+    std::array<Access, kMaxWarpgroups> finished;
   };
   struct alignas(1024) Page {
     std::byte bytes[1024];
   };
   static constexpr uint32_t kInFlight = UINT32_MAX;
 
-  bool races(Access earlier, unsigned thread) const;
-  static std::string describe(Access earlier, const char *verb);
+  bool races(Access earlier, unsigned thread) const {
+    return earlier.time == kInFlight || !order.isBefore(earlier, thread);
+  }
+  std::string describeWrite(Access write) const;
+  std::string describeRead(Access read) const;
   void stampWrites(Access access, size_t offset, size_t bytes);
+  std::span<AsyncReads> chunksOf(size_t offset, size_t bytes);
+  Hazard checkAsyncReads(unsigned thread, size_t offset, size_t bytes);
+  Hazard checkVisible(Access write, std::span<const unsigned> issuers) const;
 
   std::vector<Page> storage;
   std::vector<History> history;
-  std::vector<uint32_t> warpBarriers;
-  uint32_t blockBarrier = 0;
-  uint32_t now = 0;
+  /// One for each chunk, once a kernel has had any.
+  std::vector<AsyncReads> asyncReads;
+  std::vector<uint32_t> proxyFences;
+  uint32_t blockStart = 0;
 };
 
 } // namespace tensorc::sim
