@@ -36,7 +36,8 @@ Status GpuKernel::simulate(std::span<const std::byte> in,
     gpu.module @kernels {
       llvm.mlir.global external @shared() {addr_space = 3 : i32}
           : !llvm.array<0 x i8>
-      gpu.func @k(%in: !llvm.ptr<1>, %out: !llvm.ptr<1>) kernel {
+      gpu.func @k(%in: !llvm.ptr<1>, %out: !llvm.ptr<1>,
+                  %map: !llvm.ptr {llvm.byval = !llvm.array<128 x i8>}) kernel {
         %shared = llvm.mlir.addressof @shared : !llvm.ptr<3>
         %thread = nvvm.read.ptx.sreg.tid.x : i32
         %block = nvvm.read.ptx.sreg.ctaid.x : i32
@@ -49,7 +50,10 @@ Status GpuKernel::simulate(std::span<const std::byte> in,
   TC_TRY_LET(code, target::loadHostCode(compiled));
   runtime::MemoryRange memory[] = {{in.data(), in.size(), false},
                                    {out.data(), out.size(), true}};
-  void *arguments[] = {&memory[0].begin, &memory[1].begin};
+  runtime::BoundTensorMap bound{
+      &map,
+      const_cast<std::byte *>(memory[map.argument].begin) + map.offsetBytes};
+  void *arguments[] = {&memory[0].begin, &memory[1].begin, &bound};
   return code->launch({"k", "", "", blocks, threads, sharedBytes}, arguments,
                       memory);
 }

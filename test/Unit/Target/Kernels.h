@@ -27,6 +27,8 @@ struct GpuKernel {
   int64_t blocks = 1;
   int64_t threads = 32;
   int64_t sharedBytes = 1024;
+  /// The parameter `%map`, a view of `%in` (argument 0) or `%out`.
+  runtime::TensorMap map;
 
   /// `%in` is read-only.
   Status simulate(std::span<const std::byte> in,

@@ -110,48 +110,55 @@ namespace {
 template <typename Sum>
 struct Multiply {
   static constexpr bool kIsF64 = std::is_same_v<Sum, double>;
-  static constexpr int kPerRegister = kIsF64 ? 1 : 2;
   using Register = std::conditional_t<kIsF64, uint64_t, uint32_t>;
 
   const char *name;
   const char *operandType;
-  const llvm::fltSemantics &operandFormat;
+  /// Null for s8.
+  const llvm::fltSemantics *operandFormat;
   int m, k;
-  int registersOfA = m * k / 32 / kPerRegister;
-  int registersOfB = 8 * k / 32 / kPerRegister;
+  int bits = operandFormat ? llvm::APFloat::getSizeInBits(*operandFormat) : 8;
+  int perRegister = 8 * sizeof(Register) / bits;
+  int registersOfA = m * k / 32 / perRegister;
+  int registersOfB = 8 * k / 32 / perRegister;
   int registersOfC = m * 8 / 32;
 
-  static int elementOfA(int lane, int i) {
-    if (kIsF64)
-      return valueOfA(lane / 4 + 8 * i, lane % 4);
-    bool upper = i < 2 || (i >= 4 && i < 6);
-    return valueOfA(lane / 4 + (upper ? 0 : 8),
-                    lane % 4 * 2 + (i & 1) + (i < 4 ? 0 : 8));
+  int elementOfA(int lane, int i) const {
+    int word = i / perRegister;
+    return valueOfA(lane / 4 + word % 2 * 8,
+                    (lane % 4 + word / 2 * 4) * perRegister + i % perRegister);
   }
-  static int elementOfB(int lane, int i) {
-    if (kIsF64)
-      return valueOfB(lane % 4, lane / 4);
-    return valueOfB(lane % 4 * 2 + (i & 1) + (i < 2 ? 0 : 8), lane / 4);
+  int elementOfB(int lane, int i) const {
+    int word = i / perRegister;
+    return valueOfB((lane % 4 + word * 4) * perRegister + i % perRegister,
+                    lane / 4);
   }
   static std::pair<int, int> placeInC(int lane, int i) {
     return {lane / 4 + (i < 2 ? 0 : 8), lane % 4 * 2 + (i & 1)};
   }
 
+  Register encode(int value) const {
+    if (!operandFormat)
+      return static_cast<uint8_t>(value);
+    return llvm::APFloat(*operandFormat, std::to_string(value))
+        .bitcastToAPInt()
+        .getZExtValue();
+  }
+
   void appendOperand(std::vector<Register> &in, int registers,
-                     int (*element)(int, int)) const {
+                     int (Multiply::*element)(int, int) const) const {
     for (int index = 0; index < 32 * registers; ++index) {
-      Register bits = 0;
-      for (int part = 0; part < kPerRegister; ++part) {
-        int value = element(index % 32, index / 32 * kPerRegister + part);
-        llvm::APFloat number(operandFormat, std::to_string(value));
-        bits |= number.bitcastToAPInt().getZExtValue() << 16 * part;
-      }
-      in.push_back(bits);
+      Register word = 0;
+      for (int part = 0; part < perRegister; ++part)
+        word |= encode((this->*element)(index % 32,
+                                        index / 32 * perRegister + part))
+                << bits * part;
+      in.push_back(word);
     }
   }
 
   GpuKernel kernel() const {
-    std::string sumType = kIsF64 ? "f64" : "f32";
+    std::string sumType = kIsF64 ? "f64" : operandFormat ? "f32" : "i32";
     std::vector<std::string> types(registersOfA + registersOfB, operandType);
     types.insert(types.end(), registersOfC, sumType);
     std::string body = defineSlots(types.size());
@@ -170,8 +177,8 @@ struct Multiply {
   void check() const {
     SCOPED_TRACE(name);
     std::vector<Register> in;
-    appendOperand(in, registersOfA, elementOfA);
-    appendOperand(in, registersOfB, elementOfB);
+    appendOperand(in, registersOfA, &Multiply::elementOfA);
+    appendOperand(in, registersOfB, &Multiply::elementOfB);
     std::vector<Sum> expected;
     for (int index = 0; index < 32 * registersOfC; ++index) {
       auto [row, column] = placeInC(index % 32, index / 32);
@@ -189,7 +196,7 @@ struct Multiply {
 } // namespace
 
 TEST(Simulator, MultipliesF16) {
-  const auto &f16 = llvm::APFloat::IEEEhalf();
+  const auto *f16 = &llvm::APFloat::IEEEhalf();
   Multiply<float>{"m16n8k8.row.col.f32.f32", "vector<2xf16>", f16, 16, 8}
       .check();
   Multiply<float>{"m16n8k16.row.col.f32.f32", "vector<2xf16>", f16, 16, 16}
@@ -197,13 +204,25 @@ TEST(Simulator, MultipliesF16) {
 }
 
 TEST(Simulator, MultipliesBf16) {
-  const auto &bf16 = llvm::APFloat::BFloat();
+  const auto *bf16 = &llvm::APFloat::BFloat();
   Multiply<float>{"m16n8k8.row.col.bf16", "i32", bf16, 16, 8}.check();
   Multiply<float>{"m16n8k16.row.col.bf16", "i32", bf16, 16, 16}.check();
 }
 
 TEST(Simulator, MultipliesF64) {
-  const auto &f64 = llvm::APFloat::IEEEdouble();
+  const auto *f64 = &llvm::APFloat::IEEEdouble();
   Multiply<double>{"m8n8k4.row.col.f64", "f64", f64, 8, 4}.check();
   Multiply<double>{"m16n8k4.row.col.f64", "f64", f64, 16, 4}.check();
+  Multiply<double>{"m16n8k8.row.col.f64", "f64", f64, 16, 8}.check();
+  Multiply<double>{"m16n8k16.row.col.f64", "f64", f64, 16, 16}.check();
+}
+
+TEST(Simulator, MultipliesTf32) {
+  const auto *f32 = &llvm::APFloat::IEEEsingle();
+  Multiply<float>{"m16n8k8.row.col.tf32", "i32", f32, 16, 8}.check();
+}
+
+TEST(Simulator, MultipliesS8) {
+  Multiply<int>{"m16n8k16.row.col.s8", "i32", nullptr, 16, 16}.check();
+  Multiply<int>{"m16n8k32.row.col.s8", "i32", nullptr, 16, 32}.check();
 }
