@@ -64,8 +64,7 @@ struct AssemblerLog {
 };
 } // namespace
 
-/// The cubin that the driver makes of `ptx`, or nothing if it cannot.
-static std::string assemble(const CudaDriver &cuda, std::string ptx) {
+std::string runtime::assemble(const CudaDriver &cuda, std::string ptx) {
   CUlinkState linker = nullptr;
   if (cuda.cuLinkCreate(0, nullptr, nullptr, &linker) != CUDA_SUCCESS)
     return {};
@@ -138,10 +137,12 @@ Status CudaKernels::loadFunction(const KernelSummary &kernel) {
                     action);
 }
 
-Status CudaKernels::launch(Frame &frame, CUstream stream) {
+Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
+                           size_t count) {
   if (!captured && isCapturing(cuda, stream))
     captured = true;
-  for (size_t index = 0; index < functions.size(); ++index) {
+  size_t end = first + std::min(count, functions.size() - first);
+  for (size_t index = first; index < end; ++index) {
     const Launch &launch = plan.launches[index];
     const KernelSummary &kernel = launch.kernel;
     if (kernel.blocks == 0)

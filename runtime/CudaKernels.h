@@ -19,8 +19,9 @@ public:
                                                    const LaunchPlan &plan);
   ~CudaKernels();
 
-  /// Queues every launch of the plan.
-  Status launch(Frame &frame, CUstream stream);
+  /// Queues the plan's launches: all, or `count` of them from the `first`.
+  Status launch(Frame &frame, CUstream stream, size_t first = 0,
+                size_t count = SIZE_MAX);
 
   /// Unlike a context's handle, its id is never reused for another.
   unsigned long long contextId() const { return id; }
@@ -46,6 +47,9 @@ private:
   /// A graph may outlive the plan, so captured code is never unloaded.
   std::atomic<bool> captured = false;
 };
+
+/// The cubin that the driver makes of `ptx`, or nothing if it cannot.
+std::string assemble(const CudaDriver &cuda, std::string ptx);
 
 /// Whether work queued on `stream` now goes into a graph.
 bool isCapturing(const CudaDriver &cuda, CUstream stream);

@@ -229,6 +229,16 @@ TENSORC_C_API void tensorc_module_destroy(tensorc_module *module);
 
 /*===-- Compiling ---------------------------------------------------------===*/
 
+/** How a GPU multiplies f32 and c64 matrices. */
+typedef int32_t tensorc_precision;
+enum {
+  TENSORC_PRECISION_IEEE = 0,
+  /** Factors may be rounded to 11 significant bits. */
+  TENSORC_PRECISION_TF32 = 1,
+  /** Three such products restore nearly all the bits of f32. */
+  TENSORC_PRECISION_TF32X3 = 2
+};
+
 typedef struct tensorc_compile_options {
   size_t size;
   tensorc_target target;
@@ -236,10 +246,22 @@ typedef struct tensorc_compile_options {
   const char *arch;
   /** A kind of schedule that overrides the cost model, or null. */
   const char *schedule;
+  tensorc_precision precision;
+  /** If not 0, the most promising schedules are timed on the current GPU, and
+   * the fastest is kept in the disk cache. */
+  int32_t tune;
+  /** The most bytes of workspace that the plan may need. Null means any. */
+  const size_t *memory_limit;
 } tensorc_compile_options;
 
 #define TENSORC_COMPILE_OPTIONS_INIT                                           \
-  {sizeof(tensorc_compile_options), TENSORC_TARGET_AUTO, NULL, NULL}
+  {sizeof(tensorc_compile_options),                                            \
+   TENSORC_TARGET_AUTO,                                                        \
+   NULL,                                                                       \
+   NULL,                                                                       \
+   TENSORC_PRECISION_IEEE,                                                     \
+   0,                                                                          \
+   NULL}
 
 /** Compiles the function `entry` of an MLIR module; null means its only public
     function. Diagnostics give `source_name`, unless it is null, as the file. */

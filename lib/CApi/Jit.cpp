@@ -9,6 +9,7 @@ using namespace tensorc;
 using namespace tensorc::capi;
 
 static_assert(TENSORC_OPTIMIZE_OPTIMAL == int(Optimize::Optimal) &&
+              TENSORC_PRECISION_TF32X3 == int(Precision::Tf32x3) &&
               TENSORC_ELLIPSIS == LabelLists::kEllipsis);
 
 static Status readCompileOptions(const tensorc_compile_options *options,
@@ -18,6 +19,10 @@ static Status readCompileOptions(const tensorc_compile_options *options,
   result.target = target;
   result.arch = textOrEmpty(given.arch);
   result.schedule = textOrEmpty(given.schedule);
+  result.precision = static_cast<Precision>(given.precision);
+  result.tune = given.tune != 0;
+  result.memoryLimit =
+      given.memory_limit ? std::optional(*given.memory_limit) : std::nullopt;
   return {};
 }
 

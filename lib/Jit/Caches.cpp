@@ -6,6 +6,8 @@
 #include "lib/Jit/DiskCache.h"
 #include "lib/Jit/Fingerprint.h"
 #include "lib/Jit/PlanCache.h"
+#include "lib/Jit/Tuner.h"
+#include "lib/Jit/TuningRig.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Target/HostLoader.h"
 #include "runtime/Errors.h"
@@ -23,13 +25,14 @@ static PlanCache &plansInMemory() {
   return *plans;
 }
 
-static std::optional<DiskCache::Entry> diskEntry(const ProgramKey &key,
-                                                 Target target) {
+static std::optional<DiskCache::Entry>
+diskEntry(const ProgramKey &key, Target target,
+          const std::string &gpuName = "") {
   std::optional<DiskCache> cache = DiskCache::forUser();
   std::optional<std::string> compiler = fingerprint(target);
   if (!cache || !compiler)
     return std::nullopt;
-  return cache->entry(*compiler + key.bytes().str());
+  return cache->entry(*compiler + gpuName + key.bytes().str());
 }
 
 static Result<CompiledModule> compileProgram(const CompileOptions &resolved,
@@ -63,12 +66,40 @@ static Result<CompiledModule> readOrCompile(const ProgramKey &key,
   return *std::move(module);
 }
 
+/// A winner holds only for the model of GPU that it was timed on. An untuned
+/// plan is not stored in its place, unless the program can never be tuned.
+static Result<CompiledModule> readOrTune(const ProgramKey &key,
+                                         const CompileOptions &resolved,
+                                         ProgramBuilder build, Device device) {
+  TC_TRY_LET(gpuName, nameOfGpu(device));
+  std::optional<DiskCache::Entry> entry =
+      diskEntry(key, resolved.target, gpuName);
+  auto stored = [&] { return entry ? entry->read() : std::nullopt; };
+  if (std::optional<CompiledModule> winner = stored())
+    return *std::move(winner);
+
+  BorrowedContext context;
+  TC_TRY_LET(program, build(*context));
+  Result<CompiledModule> module = tune(*program, resolved, device);
+  bool isFinal =
+      module.ok() || module.status().code() == ErrorCode::InvalidArgument;
+  if (!module.ok())
+    module = compileModule(*program, resolved);
+  // Taking the winner of whoever came first gives everyone the same bits.
+  if (std::optional<CompiledModule> winner = stored())
+    return *std::move(winner);
+  if (entry && isFinal && module.ok())
+    entry->write(*module);
+  return module;
+}
+
 Result<Plan> jit::findOrCompile(const ProgramKey &key,
                                 const CompileOptions &resolved,
-                                ProgramBuilder build) {
+                                ProgramBuilder build, Device device) {
   if (std::optional<Plan> plan = plansInMemory().find(key.bytes()))
     return *std::move(plan);
-  TC_TRY_LET(module, readOrCompile(key, resolved, build));
+  TC_TRY_LET(module, resolved.tune ? readOrTune(key, resolved, build, device)
+                                   : readOrCompile(key, resolved, build));
   TC_TRY_LET(plan, runtime::Executable::create(std::move(module), /*entry=*/0,
                                                target::loadHostCode));
   return plansInMemory().insert(key.bytes(), plan);

@@ -15,10 +15,11 @@ using Program = mlir::OwningOpRef<mlir::ModuleOp>;
 using ProgramBuilder = llvm::function_ref<Result<Program>(mlir::MLIRContext &)>;
 
 /// The plan for `key` from memory, or from disk, or else compiled from what
-/// `build` makes. `resolved` names the target and the architecture.
+/// `build` makes. `resolved` names the target and the architecture. Tuning
+/// runs on `device`, or on the current GPU if that is the host.
 Result<Plan> findOrCompile(const ProgramKey &key,
-                           const CompileOptions &resolved,
-                           ProgramBuilder build);
+                           const CompileOptions &resolved, ProgramBuilder build,
+                           Device device = {});
 
 } // namespace tensorc::jit
 

@@ -64,12 +64,15 @@ static Status runEinsum(const Expression &expression,
   TC_TRY_LET(resolved, resolveTarget(options.compile, device));
   ProgramKey key(expression, operands, &output, options, resolved);
   TC_TRY_LET(plan,
-             findOrCompile(key, resolved, [&](mlir::MLIRContext &context) {
-               return build(context, expression,
-                            llvm::map_to_vector(operands,
-                                                std::mem_fn(&TensorView::type)),
-                            output.type(), options);
-             }));
+             findOrCompile(
+                 key, resolved,
+                 [&](mlir::MLIRContext &context) {
+                   return build(context, expression,
+                                llvm::map_to_vector(
+                                    operands, std::mem_fn(&TensorView::type)),
+                                output.type(), options);
+                 },
+                 device));
   return plan.run(operands, scalars, outputs, run);
 }
 

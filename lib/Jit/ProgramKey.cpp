@@ -14,6 +14,9 @@ ProgramKey::ProgramKey(Source source, const CompileOptions &resolved) {
   add(static_cast<int64_t>(resolved.target));
   add(std::string_view(resolved.arch));
   add(std::string_view(resolved.schedule));
+  add(static_cast<int64_t>(resolved.precision));
+  add(resolved.tune);
+  add(static_cast<int64_t>(resolved.memoryLimit.value_or(SIZE_MAX)));
 }
 
 ProgramKey::ProgramKey(std::string_view mlir, std::string_view entry,

@@ -54,6 +54,14 @@ Result<CompileOptions> jit::resolveTarget(CompileOptions options,
     return invalidArgument("there is no target with the number ",
                            static_cast<int>(target));
   options.target = target;
+  if (options.precision < Precision::Ieee ||
+      options.precision > Precision::Tf32x3)
+    return invalidArgument("there is no precision with the number ",
+                           static_cast<int>(options.precision));
+  // Options that have no effect must not set plans apart in the caches.
+  if (target == Target::Cpu)
+    options.precision = Precision::Ieee;
+  options.tune = options.tune && target == Target::Cuda && hasGpu();
 
   if (options.arch.empty() && target == Target::Sim)
     options.arch = kSimulatedArch;

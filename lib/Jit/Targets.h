@@ -9,7 +9,7 @@ namespace tensorc::jit {
 
 /// `options` with a definite target and, unless that is Cpu, architecture.
 /// `operands` is where the operands are, if there are any yet. CUDA is touched
-/// only if the answer depends on the GPU.
+/// only if the answer depends on the GPU, as it does for tuning.
 Result<CompileOptions> resolveTarget(CompileOptions options,
                                      std::optional<Device> operands);
 

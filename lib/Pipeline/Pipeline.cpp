@@ -14,6 +14,7 @@
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
+#include "runtime/OptionText.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -32,12 +33,10 @@ static bool hasFp8Instructions(std::string_view arch) {
   return device.ok() && device->capability >= 90;
 }
 
-void tensorc::buildPipeline(OpPassManager &passes,
-                            const CompileOptions &options, Stage stage,
-                            const target::Processor *processor) {
-  // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
-  bool forGpu = options.target != Target::Cpu;
-  std::string arch = forGpu ? options.arch : "";
+void tensorc::buildPlanningPipeline(OpPassManager &passes,
+                                    const CompileOptions &options, Stage stage,
+                                    unsigned variant) {
+  std::string arch = options.target != Target::Cpu ? options.arch : "";
 
   if (stage <= Stage::Tensors) {
     // The order comes first, while an einsum is still one op.
@@ -52,24 +51,33 @@ void tensorc::buildPipeline(OpPassManager &passes,
     passes.addPass(createSimplifyModes());
     // Fast products are real. The split must see the extents this gives.
     passes.addPass(createLowerComplex());
-    passes.addPass(createSplitReductions({arch}));
+    passes.addPass(createSplitReductions({.arch = arch, .variant = variant}));
     // Partial sums are the last intermediates to appear.
     passes.addPass(createPlanBuffers());
     passes.addPass(createMarkInPlace());
   }
+}
 
+void tensorc::buildPipeline(OpPassManager &passes,
+                            const CompileOptions &options, Stage stage,
+                            const target::Processor *processor) {
+  buildPlanningPipeline(passes, options, stage, /*variant=*/0);
+
+  // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
+  bool forGpu = options.target != Target::Cpu;
   if (stage <= Stage::PlannedNests) {
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
-      passes.addPass(createScheduleNests({arch, options.schedule}));
-      passes.addPass(createEmitGpu({arch}));
+      passes.addPass(createScheduleNests({options.arch, options.schedule}));
+      passes.addPass(createEmitGpu({options.arch}));
     } else {
       passes.addPass(createEmitCpu({featuresOf(processor), options.schedule}));
     }
   }
 
   // LLVM removes redundancy more cheaply than a canonicaliser here would.
-  passes.addPass(createConvertKernelsToLlvm({hasFp8Instructions(arch)}));
+  passes.addPass(
+      createConvertKernelsToLlvm({forGpu && hasFp8Instructions(options.arch)}));
 }
 
 Stage tensorc::findStage(ModuleOp module) {
@@ -89,7 +97,8 @@ Stage tensorc::findStage(ModuleOp module) {
 }
 
 Result<runtime::CompiledModule>
-tensorc::compileModule(ModuleOp module, const CompileOptions &options) {
+tensorc::compileModule(ModuleOp module, const CompileOptions &options,
+                       Stage stage) {
   if (options.target != Target::Cpu)
     TC_TRY(schedule::describeArch(options.arch).status());
 
@@ -102,7 +111,7 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options) {
   PassManager passes(module.getContext());
   // tensorc-opt verifies after every pass; here that would only add latency.
   passes.enableVerifier(false);
-  buildPipeline(passes, options);
+  buildPipeline(passes, options, stage);
   if (failed(passes.run(module)))
     return diagnostics.status();
 
@@ -113,6 +122,7 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options) {
     FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
     if (failed(entry))
       return diagnostics.status();
+    TC_TRY(runtime::checkMemoryLimit(entry->workspaceBytes, options));
     compiled.entries.push_back(std::move(*entry));
   }
   TC_TRY_LET(code, target::generateCode(module, options));

@@ -30,6 +30,16 @@ enum class Stage { Tensors, Nests, PlannedNests, Kernels };
 
 Stage findStage(mlir::ModuleOp module);
 
+/// Tuning tries the variants below this number.
+inline constexpr unsigned kPipelineVariants = 8;
+
+/// Appends the passes that take a module from `stage` to planned nests. Where
+/// they decide by a model, variant 0 is its first choice, and the others are
+/// alternatives to time. Several variants may give the same nests.
+void buildPlanningPipeline(mlir::OpPassManager &passes,
+                           const CompileOptions &options, Stage stage,
+                           unsigned variant);
+
 /// Appends the passes that take a module from `stage` down to the llvm and nvvm
 /// dialects. `options` names a target, and for a GPU an architecture. Host code
 /// is for `processor`, or else for this one.
@@ -41,7 +51,8 @@ void buildPipeline(mlir::OpPassManager &passes, const CompileOptions &options,
 /// code for it. Each public function becomes an entry. Diagnostics become the
 /// error's message.
 Result<runtime::CompiledModule> compileModule(mlir::ModuleOp module,
-                                              const CompileOptions &options);
+                                              const CompileOptions &options,
+                                              Stage stage = Stage::Tensors);
 
 } // namespace tensorc
 

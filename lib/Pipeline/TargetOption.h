@@ -16,6 +16,10 @@ inline constexpr const char *kTargetHelp = "What to compile for";
 inline constexpr const char *kArchHelp = "The GPU architecture, sm_80 or later";
 inline constexpr const char *kScheduleHelp =
     "A kind of schedule to use wherever it applies, as in 'mma' or 'mma:3'";
+inline constexpr const char *kPrecisionHelp =
+    "How a GPU multiplies f32: ieee (the default), tf32 or tf32x3";
+inline constexpr const char *kMemoryLimitHelp =
+    "The most workspace that a plan may need, as in 64MiB";
 
 inline llvm::cl::ValuesClass targetNames() {
   return llvm::cl::values(

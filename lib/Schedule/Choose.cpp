@@ -5,6 +5,7 @@
 #include "lib/Schedule/Contraction.h"
 #include "lib/Schedule/Sweep.h"
 #include "lib/Schedule/Transpose.h"
+#include "lib/Schedule/Variety.h"
 #include "runtime/Errors.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -88,12 +89,32 @@ Result<Schedule> schedule::chooseSchedule(const Problem &problem,
           .schedule;
   }
 
-  for (Kind kind : kindsWorthTrying(problem, device))
-    if (applies(problem, kind, device))
-      llvm::append_range(candidates, propose(problem, kind, device, 1));
+  candidates = rankSchedules(problem, device, 1);
   if (candidates.empty())
     return invalidArgument("a kernel over ", toString(problem),
                            " is too large for one launch");
-  sortByTime(candidates);
   return candidates.front().schedule;
+}
+
+std::vector<Candidate> schedule::rankSchedules(const Problem &problem,
+                                               const DeviceInfo &device,
+                                               size_t count) {
+  llvm::SmallVector<Kind> kinds = kindsWorthTrying(problem, device);
+  std::vector<Candidate> candidates;
+  auto addBest = [&](size_t ofEachKind) {
+    for (Kind kind : kinds)
+      if (applies(problem, kind, device))
+        llvm::append_range(candidates,
+                           propose(problem, kind, device, ofEachKind));
+  };
+  addBest(1);
+  sortByTime(candidates);
+  if (count > 1) {
+    for (Kind kind : {Kind::Row, Kind::Column, Kind::Mma, Kind::Fma})
+      if (!llvm::is_contained(kinds, kind))
+        kinds.push_back(kind);
+    // Most of a kind's best candidates are near-copies.
+    addBest(8 * count);
+  }
+  return pickVaried(candidates, count);
 }

@@ -23,6 +23,11 @@ Result<Schedule> chooseSchedule(const Problem &problem,
                                 const DeviceInfo &device,
                                 std::string_view force = {});
 
+/// Up to `count` schedules worth timing, of any kind that applies and unlike
+/// each other. The first is the one that chooseSchedule gives.
+std::vector<Candidate> rankSchedules(const Problem &problem,
+                                     const DeviceInfo &device, size_t count);
+
 } // namespace tensorc::schedule
 
 #endif // TENSORC_LIB_SCHEDULE_CHOOSE_H

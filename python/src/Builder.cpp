@@ -9,6 +9,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -97,13 +98,12 @@ static Expr reduce(const std::string &name, const Expr &x, const AxisList &axes,
 static Plan prepareProgram(
     const Exprs &inputs,
     const std::vector<std::pair<Expr, std::optional<TensorType>>> &results,
-    const std::string &target) {
+    const std::string &target, const Settings &settings) {
   std::vector<expr::Output> outputs;
   outputs.reserve(results.size());
   for (const auto &[value, type] : results)
     outputs.push_back(type ? expr::Output(value, *type) : expr::Output(value));
-  CompileOptions options;
-  options.target = targetNamed(target);
+  CompileOptions options = toCompileOptions(target, settings);
   return unwrap(
       withoutGil([&] { return expr::prepare(inputs, outputs, options); }));
 }

@@ -14,12 +14,21 @@ DType python::dtypeNamed(const std::string &name) {
   nb::raise_type_error("there is no element type '%s'", name.c_str());
 }
 
-Target python::targetNamed(const std::string &name) {
+static Target targetNamed(const std::string &name) {
   if (std::optional<Target> target = parseTarget(name))
     return *target;
   throw nb::value_error(
       ("the target is '" + name + "', but it must be auto, cuda, cpu or sim")
           .c_str());
+}
+
+CompileOptions python::toCompileOptions(const std::string &target,
+                                        const Settings &settings) {
+  auto [precision, tune, memoryLimit] = settings;
+  return {.target = targetNamed(target),
+          .precision = static_cast<Precision>(precision),
+          .tune = tune,
+          .memoryLimit = memoryLimit};
 }
 
 Expression python::toExpression(const Subscripts &subscripts) {

@@ -12,9 +12,13 @@ using Labels = std::vector<int64_t>;
 using Lists = std::pair<std::vector<Labels>, std::optional<Labels>>;
 using Subscripts = std::variant<std::string, Lists>;
 using Order = std::variant<std::string, ContractionPath>;
+/// The number of a Precision, whether to tune, and the memory limit.
+using Settings = std::tuple<int, bool, std::optional<size_t>>;
 
 DType dtypeNamed(const std::string &name);
-Target targetNamed(const std::string &name);
+CompileOptions toCompileOptions(const std::string &target,
+                                const Settings &settings);
+
 Expression toExpression(const Subscripts &subscripts);
 EinsumOptions toOptions(const std::optional<std::string> &dtype,
                         const Order &order);

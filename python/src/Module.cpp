@@ -72,16 +72,16 @@ static void bindEinsum(nb::module_ &module) {
       [](const Subscripts &subscripts, const std::vector<TensorType> &operands,
          const std::optional<TensorType> &output,
          const std::optional<std::string> &dtype, const Order &order,
-         const std::string &target) {
+         const std::string &target, const Settings &settings) {
         EinsumOptions options = toOptions(dtype, order);
-        options.compile.target = targetNamed(target);
+        options.compile = toCompileOptions(target, settings);
         return unwrap(withoutGil([&] {
           return prepareEinsum(toExpression(subscripts), operands, output,
                                options);
         }));
       },
       "expression"_a, "operands"_a, "output"_a.none(), "dtype"_a.none(),
-      "order"_a, "target"_a);
+      "order"_a, "target"_a, "settings"_a = Settings());
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param,readability-identifier-naming)

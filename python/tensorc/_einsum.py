@@ -9,10 +9,11 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _native
-from ._arguments import Optimize, check_limit, parse_optimize, split_arguments
+from ._arguments import Optimize, parse_optimize, split_arguments
 from ._dtypes import parse_dtype
 from ._operation import Call, operation
 from ._path import describe
+from ._settings import DEFAULTS, parse_settings
 from ._traced import Traced, contract
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -27,6 +28,8 @@ def einsum(
     optimize: Optimize = "auto",
     memory_limit: int | None = None,
     target: str | None = None,
+    precision: str = "ieee",
+    tune: bool = False,
 ) -> Any:
     """Sums products of the operands' elements, as `numpy.einsum` does.
 
@@ -41,10 +44,12 @@ def einsum(
             path, or `(name, limit)` with the most elements of an intermediate.
         memory_limit: The most bytes that intermediates may take.
         target: "cuda", "cpu" or "sim"; by default, where the operands are.
+        precision: How a GPU multiplies float32: "ieee", "tf32" or "tf32x3".
+        tune: Whether the first call times several schedules and keeps the fastest.
     """
     if not isinstance(subscripts, str):
         subscripts, operands = split_arguments(subscripts, operands)
-    spec = (subscripts, dtype, optimize, memory_limit, target)
+    spec = (subscripts, dtype, optimize, target, precision, tune, memory_limit)
     return _EINSUM.run(spec, operands, out)
 
 
@@ -72,33 +77,30 @@ def _plain_axes(axes: Any) -> Any:
 
 
 def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
-    expression, dtype, optimize, memory_limit, target = spec
+    expression, dtype, optimize, target, *given = spec
     dtype = None if dtype is None else parse_dtype(dtype)
     order = parse_optimize(optimize)
-    limit = math.inf if memory_limit is None else memory_limit
-    check_limit(limit, "memory_limit")
+    settings = parse_settings(*given)
 
     output = call.outs[0] if call.outs else None
     if order.limit < math.inf or call.library.narrowed:
         summary = _native.summarize_einsum(expression, call.inputs, dtype, order.how)
         order.check(describe(summary).largest_intermediate)
         output = output or call.library.result_type(summary.result)
-    plan = _native.prepare_einsum(
-        expression, call.inputs, output, dtype, order.how, call.target(target)
+    return _native.prepare_einsum(
+        expression, call.inputs, output, dtype, order.how, call.target(target), settings
     )
-    if plan.workspace_bytes > limit:
-        raise MemoryError(
-            f"the plan needs {plan.workspace_bytes} bytes for intermediates, "
-            f"but memory_limit is {limit}"
-        )
-    return plan
 
 
 def _trace_einsum(spec: tuple[Any, ...], operands: tuple[Any, ...]) -> Traced:
-    expression, dtype, optimize, memory_limit, target = spec
+    expression, dtype, optimize, target, *given = spec
     order = parse_optimize(optimize)
-    if order.limit < math.inf or memory_limit is not None or target is not None:
-        raise ValueError("an einsum of traced operands takes no limit and no target")
+    settings = parse_settings(*given)
+    if order.limit < math.inf or target is not None or settings != DEFAULTS:
+        raise ValueError(
+            "an einsum of traced operands takes no limit and no target; "
+            "give precision, tune and memory_limit to tensorc.jit"
+        )
     dtype = None if dtype is None else parse_dtype(dtype)
     return contract(expression, operands, dtype, order.how)
 
@@ -108,7 +110,8 @@ def _by_labels(labels: Callable[..., tuple[list[Any], Any]]) -> _native.Operatio
 
     def compile_call(spec: Any, call: Call) -> _native.Plan:
         expression = labels(spec, *(operand.shape for operand in call.inputs))
-        return _compile_einsum((expression, None, "auto", None, None), call)
+        defaults = None, "auto", None, "ieee", False, None
+        return _compile_einsum((expression, *defaults), call)
 
     def trace_call(spec: Any, operands: tuple[Any, ...]) -> Traced:
         return contract(labels(spec, *map(np.shape, operands)), operands)

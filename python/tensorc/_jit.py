@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Callable, Hashable
 from types import MethodType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
 from ._libraries import BY_TYPE, is_array
 from ._program import program
+from ._settings import Settings, parse_settings
 from ._traced import NUMBERS, Traced
 
 
@@ -78,10 +79,10 @@ def _call_with(function: Callable[..., Any], spec: Any, *operands: Traced) -> An
 class Jitted:
     """A function that is traced and compiled for each new kind of call."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], settings: Settings) -> None:
         functools.update_wrapper(self, function, updated=())
         name = getattr(function, "__name__", "the function")
-        self._program = program(name, functools.partial(_call_with, function))
+        self._program = program(name, functools.partial(_call_with, function), settings)
 
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
         spec, operands = _split(args, kwargs)
@@ -96,11 +97,34 @@ class Jitted:
         return Explanation(plan.launches, plan.workspace_bytes, plan.explain())
 
 
-def jit(function: Callable[..., Any]) -> Jitted:
+@overload
+def jit(
+    function: Callable[..., Any],
+    *,
+    precision: str = ...,
+    tune: bool = ...,
+    memory_limit: int | None = ...,
+) -> Jitted: ...
+@overload
+def jit(
+    *, precision: str = ..., tune: bool = ..., memory_limit: int | None = ...
+) -> Callable[[Callable[..., Any]], Jitted]: ...
+def jit(
+    function: Callable[..., Any] | None = None,
+    *,
+    precision: str = "ieee",
+    tune: bool = False,
+    memory_limit: int | None = None,
+) -> Jitted | Callable[[Callable[..., Any]], Jitted]:
     """Traces a function of whole tensors into one fused program.
 
     Arrays, and numbers given by position, are the program's operands. All other
     arguments are static: the function is traced again for each new value. It returns
     a value or a tuple of them, which a call may direct to arrays with `out=`.
+
+    The keywords are those of `einsum`, as in `@tensorc.jit(tune=True)`.
     """
-    return Jitted(function)
+    settings = parse_settings(precision, tune, memory_limit)
+    if function is None:
+        return functools.partial(Jitted, settings=settings)
+    return Jitted(function, settings)

@@ -7,6 +7,7 @@ _Labels: TypeAlias = Sequence[int]
 _Expression: TypeAlias = str | tuple[Sequence[_Labels], _Labels | None]
 _Axes: TypeAlias = Sequence[int] | None
 _Order: TypeAlias = str | Sequence[Sequence[int]]
+_Settings: TypeAlias = tuple[int, bool, int | None]
 
 @final
 class TensorType:
@@ -71,6 +72,7 @@ def prepare_einsum(
     dtype: str | None,
     order: _Order,
     target: str,
+    settings: _Settings = ...,
 ) -> Plan: ...
 def use_torch_exchange(torch: object) -> None: ...
 
@@ -107,4 +109,5 @@ def prepare(
     inputs: Sequence[Expr],
     outputs: Sequence[tuple[Expr, TensorType | None]],
     target: str,
+    settings: _Settings,
 ) -> Plan: ...

@@ -7,6 +7,7 @@ from typing import Any
 from . import _native
 from ._native import Expr, Operation, Plan, TensorType
 from ._operation import Call, Several, operation
+from ._settings import DEFAULTS, Settings
 from ._traced import Traced, lift
 
 
@@ -25,7 +26,9 @@ def _output_type(result: Expr, call: Call) -> TensorType | None:
     return call.library.result_type(TensorType(result._dtype, result._shape))
 
 
-def program(name: str, build: Callable[..., Any]) -> Operation:
+def program(
+    name: str, build: Callable[..., Any], settings: Settings = DEFAULTS
+) -> Operation:
     """The Operation that computes `build(spec, *arguments)` as one fused program.
 
     `build` is given traced values in place of the arrays and numbers. If some are
@@ -46,7 +49,7 @@ def program(name: str, build: Callable[..., Any]) -> Operation:
             (result, out or _output_type(result, call))
             for result, out in zip_longest(results, call.outs)
         ]
-        plan = _native.prepare(inputs, outputs, call.target(None))
+        plan = _native.prepare(inputs, outputs, call.target(None), settings)
         return Several(plan) if isinstance(returned, tuple | list) else plan
 
     def trace_call(spec: object, arguments: tuple[Any, ...]) -> object:

@@ -39,9 +39,11 @@ ENDLESS.append(ENDLESS)
         (CHAIN, {"optimize": [(0, 2**70)]}, ValueError, "64 bits"),
         (CHAIN, {"optimize": ENDLESS}, ValueError, "nested"),
         (CHAIN, {"optimize": ("greedy", 3)}, MemoryError, "4 elements.* 3"),
-        (CHAIN, {"memory_limit": 8}, MemoryError, "memory_limit is 8"),
+        (CHAIN, {"memory_limit": 8}, MemoryError, "memory limit is 8"),
         (CHAIN, {"memory_limit": -1}, ValueError, "zero or more"),
         (CHAIN, {"memory_limit": "1MiB"}, TypeError, "must be a number"),
+        (CHAIN, {"precision": "high"}, ValueError, "'ieee', 'tf32', 'tf32x3'"),
+        (CHAIN, {"tune": "yes"}, TypeError, "True or False"),
     ],
 )
 def test_einsum(arguments, options, error, message):

@@ -4,6 +4,7 @@
 
 #include "lib/Schedule/DeviceInfo.h"
 #include "runtime/Errors.h"
+#include "runtime/OptionText.h"
 
 #include "llvm/Support/Path.h"
 
@@ -60,16 +61,28 @@ Result<std::vector<Variant>> Flags::variants() const {
     return invalidArgument(
         "several architectures need --emit=module or --emit=object");
 
+  TC_TRY_LET(how, runtime::parsePrecision(precision, "--precision"));
+  CompileOptions options{.schedule = schedule, .precision = how};
+  if (memoryLimit.getNumOccurrences()) {
+    TC_TRY_LET(bytes, runtime::parseBytes(memoryLimit, "--memory-limit"));
+    options.memoryLimit = bytes;
+  }
+  auto optionsFor = [&](Target target, llvm::StringRef arch) {
+    options.target = target;
+    options.arch = arch;
+    return options;
+  };
+
   std::vector<Variant> variants;
   for (Target target : chosen) {
     if (target != Target::Cpu) {
       for (llvm::StringRef arch : gpus)
-        variants.push_back({{target, arch.str(), schedule}});
+        variants.push_back({optionsFor(target, arch)});
       continue;
     }
     for (llvm::StringRef name : splitList(cpus)) {
       TC_TRY_LET(processor, target::describeProcessor(name));
-      variants.push_back({{Target::Cpu, "", schedule}, processor});
+      variants.push_back({optionsFor(Target::Cpu, ""), processor});
     }
   }
   return variants;

@@ -54,6 +54,12 @@ struct Flags {
       cl::cat(category)};
   cl::opt<std::string> schedule{"schedule", cl::desc(kScheduleHelp),
                                 cl::cat(category)};
+  cl::opt<std::string> precision{"precision", cl::init("ieee"),
+                                 cl::value_desc("name"),
+                                 cl::desc(kPrecisionHelp), cl::cat(category)};
+  cl::opt<std::string> memoryLimit{"memory-limit", cl::value_desc("size"),
+                                   cl::desc(kMemoryLimitHelp),
+                                   cl::cat(category)};
 
   bool makesModule() const {
     return format == Format::Module || format == Format::Object;

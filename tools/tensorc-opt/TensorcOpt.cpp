@@ -7,6 +7,7 @@
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "runtime/Errors.h"
 #include "runtime/ModuleFormat.h"
+#include "runtime/OptionText.h"
 #include "tools/tensorc-opt/Flags.h"
 #include "tools/tensorc-opt/Header.h"
 #include "tools/tensorc-opt/Object.h"
@@ -121,9 +122,23 @@ void Compile::runOnOperation() {
     signalPassFailure();
 }
 
+static LogicalResult fitsMemoryLimit(ModuleOp module,
+                                     const CompileOptions &options) {
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!options.memoryLimit || !function.isPublic())
+      continue;
+    FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
+    if (failed(entry) ||
+        report(runtime::checkMemoryLimit(entry->workspaceBytes, options)))
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult Compile::compile(ModuleOp module, const Variant &variant) {
   OpPassManager rest = pipelineFrom(findStage(module), variant);
-  if (failed(runPipeline(rest, module)))
+  if (failed(runPipeline(rest, module)) ||
+      failed(fitsMemoryLimit(module, variant.options)))
     return failure();
   if (job.flags.makesModule())
     return addImage(module, variant);

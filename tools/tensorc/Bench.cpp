@@ -1,26 +1,26 @@
 //===- Bench.cpp - The bench subcommand -----------------------------------===//
 
 #include "runtime/Errors.h"
-#include "tools/Reference/Array.h"
-#include "tools/Reference/Random.h"
 #include "tools/Reference/Sample.h"
-#include "tools/tensorc/BenchCase.h"
-#include "tools/tensorc/Commands.h"
-#include "tools/tensorc/Memory.h"
+#include "tools/tensorc/BenchRows.h"
 #include "tools/tensorc/Progress.h"
 #include "tools/tensorc/Testbed.h"
 
-#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/ThreadPool.h"
+
+#include <future>
 
 using namespace tensorc;
 using namespace tensorc::cli;
 
-static double toleranceOf(DType dtype) {
-  switch (reference::partOf(dtype)) {
+static double toleranceOf(DType operands, DType result, Precision precision) {
+  // The factors of tf32 have the digits of f16, and tensor cores sum products
+  // of fp8 with few more.
+  bool hasShortProducts = precision == Precision::Tf32 ||
+                          operands == DType::F8E4M3 ||
+                          operands == DType::F8E5M2;
+  switch (reference::partOf(result)) {
   case DType::F8E4M3:
   case DType::F8E5M2:
     return 0.125;
@@ -29,7 +29,7 @@ static double toleranceOf(DType dtype) {
   case DType::BF16:
     return 3e-2;
   case DType::F32:
-    return 2e-5;
+    return hasShortProducts ? 3e-3 : 2e-5;
   case DType::F64:
     return 1e-12;
   default:
@@ -37,120 +37,99 @@ static double toleranceOf(DType dtype) {
   }
 }
 
-namespace {
-/// What is known of a case; NaN stands for what a failure kept from being
-/// measured.
-struct Row {
-  const BenchCase *problem = nullptr;
-  std::optional<Plan> plan;
-  double micros = NAN;
-  double compileMillis = NAN;
-  double error = NAN;
-  Status status;
-};
+static Status check(Row &row, const Workload &workload, Precision precision) {
+  if (int64_t count = reference::countNaNs(workload.result))
+    return makeError(ErrorCode::Internal, "the result holds ", count, " NaNs");
+  row.error = reference::sampleError(row.problem->expression, workload.operands,
+                                     workload.result);
+  double tolerance =
+      toleranceOf(workload.operands.front().dtype, workload.result.dtype,
+                  row.problem->precision.value_or(precision));
+  if (row.error <= tolerance)
+    return {};
+  return makeError(ErrorCode::Internal, "the error is ", row.error,
+                   ", above the tolerance of ", tolerance);
+}
 
+namespace {
+/// Times rows and prints them. While the GPU runs one, the host checks the one
+/// before.
 class Bench {
 public:
-  explicit Bench(Testbed &testbed) : testbed(testbed) {}
+  Bench(const BenchRequest &request, Testbed &testbed, Progress &progress)
+      : request(request), testbed(testbed), progress(progress) {}
 
-  Status measure(Row &row) {
-    TC_TRY_LET(workload, layOut(*row.plan));
-    for (auto [i, operand] : llvm::enumerate(workload.operands))
-      reference::fillRandom(operand, /*seed=*/i);
-    TC_TRY_LET(micros, testbed.measure(*row.plan, workload));
-    row.micros = micros;
-    if (int64_t count = reference::countNaNs(workload.result))
-      return makeError(ErrorCode::Internal, "the result holds ", count,
-                       " NaNs");
-    row.error = reference::sampleError(row.problem->expression,
-                                       workload.operands, workload.result);
-    double tolerance = toleranceOf(workload.result.dtype);
-    if (row.error <= tolerance)
-      return {};
-    return makeError(ErrorCode::Internal, "the error is ", row.error,
-                     ", above the tolerance of ", tolerance);
+  /// The row must live until the next has been added, or until `finish`.
+  void add(Row &row) {
+    if (row.status.ok())
+      row.status = measure(row);
+    if (unfinished != &row)
+      finish();
+    unfinished = &row;
+    if (!testbed.isApartFromHost())
+      finish();
   }
+
+  /// Waits for the last row's check, and prints it.
+  void finish() {
+    Row *row = std::exchange(unfinished, nullptr);
+    if (!row)
+      return;
+    if (checked.valid())
+      row->status = checked.get();
+    progress.hide();
+    printRow(*row, request);
+    failed += !row->status.ok();
+  }
+
+  size_t failed = 0;
 
 private:
-  /// Places a plan's operands and result in `memory`, which only ever grows:
-  /// fresh pages cost more than the data that fills them.
-  Result<Workload> layOut(const Plan &plan) {
-    std::vector<TensorType> types = plan.inputs();
-    types.push_back(plan.outputs().front());
-    constexpr double alignment = 512;
-    std::vector<double> offsets = {0};
-    for (const TensorType &type : types)
-      offsets.push_back(offsets.back() +
-                        std::ceil(reference::footprint(type) / alignment) *
-                            alignment);
-
-    double bytes = offsets.back();
-    double held = memory.view().data ? memory.view().shape[0] : 0;
-    TC_TRY(checkMemory(hostBytes(plan) - held,
-                       "the operands, intermediates and result"));
-    if (bytes >= held) {
-      memory = {};
-      TC_TRY_LET(larger,
-                 reference::Array::allocate({DType::U8, {int64_t(bytes) + 1}}));
-      memory = std::move(larger);
-    }
-
-    Workload workload;
-    workload.block = {reference::addressOf(memory.view(), 0), size_t(bytes)};
-    for (auto [type, offset] : llvm::zip_first(types, offsets))
-      workload.operands.push_back({reference::addressOf(memory.view(), offset),
-                                   type.dtype, type.shape});
-    workload.result = workload.operands.back();
-    workload.operands.pop_back();
-    return workload;
+  Status measure(Row &row) {
+    if (!workloads.hasRoomFor(*row.plan))
+      finish();
+    TC_TRY_LET(workload, workloads.layOut(*row.plan));
+    TC_TRY(timePlans(row, workload));
+    if (!request.check)
+      return {};
+    finish();
+    TC_TRY(testbed.fetchResult(workload));
+    unfinished = &row;
+    checked = std::async(std::launch::async, check, std::ref(row), workload,
+                         request.options.precision);
+    return {};
   }
 
+  /// The result that remains is that of the row's own plan.
+  Status timePlans(Row &row, const Workload &workload) {
+    auto assign = [](double &micros, const Result<double> &measured) {
+      if (measured.ok())
+        micros = *measured;
+      return measured.status();
+    };
+    if (row.untuned)
+      TC_TRY(
+          assign(row.untunedMicros, testbed.measure(*row.untuned, workload)));
+    TC_TRY(assign(row.micros, testbed.measure(*row.plan, workload)));
+    row.kernelMicros = row.micros;
+    if (!row.kernelAlone || row.plan->kernels().size() == 1)
+      return {};
+    TC_TRY(assign(row.kernelMicros,
+                  testbed.measureAgain(*row.kernelAlone, workload)));
+    // Its inputs may since have given their place to other intermediates, so
+    // what the kernel wrote may be wrong.
+    return request.check ? testbed.measure(*row.plan, workload).status()
+                         : Status();
+  }
+
+  const BenchRequest &request;
   Testbed &testbed;
-  reference::Array memory;
+  Progress &progress;
+  Workloads workloads;
+  Row *unfinished = nullptr;
+  std::future<Status> checked;
 };
 } // namespace
-
-static Status compileCase(Row &row, const CompileOptions &options) {
-  auto began = std::chrono::steady_clock::now();
-  TC_TRY_LET(plan,
-             prepareEinsum(row.problem->expression, row.problem->operands,
-                           std::nullopt,
-                           {.dtype = row.problem->result, .compile = options}));
-  TC_TRY(plan.load());
-  row.compileMillis = std::chrono::duration<double, std::milli>(
-                          std::chrono::steady_clock::now() - began)
-                          .count();
-  row.plan = plan;
-  return {};
-}
-
-/// The schedule of the kernel that stages the most, which is the contraction
-/// where there is one, or else of the one with the most threads.
-static std::string mainSchedule(const std::vector<KernelSummary> &kernels) {
-  auto main =
-      std::ranges::max_element(kernels, {}, [](const KernelSummary &kernel) {
-        return std::pair(kernel.sharedBytes, kernel.blocks * kernel.threads);
-      });
-  return main == kernels.end() ? "-" : main->schedule;
-}
-
-static void print(const Row &row) {
-  llvm::raw_ostream &out = llvm::outs();
-  out << row.problem->name
-      << llvm::format("\t%.2f\t%.1f\t%.2e\t", row.micros, row.compileMillis,
-                      row.error);
-  if (row.plan) {
-    std::vector<KernelSummary> kernels = row.plan->kernels();
-    out << row.plan->workspaceBytes() << "\t" << kernels.size() << "\t"
-        << mainSchedule(kernels) << "\n";
-  } else {
-    out << "-\t-\t-\n";
-  }
-  out.flush();
-  if (!row.status.ok())
-    llvm::errs() << "tensorc: " << row.problem->name << ": "
-                 << row.status.message() << "\n";
-}
 
 static Result<std::vector<BenchCase>> selectCases(const std::string &path,
                                                   const std::string &only) {
@@ -167,53 +146,61 @@ static Result<std::vector<BenchCase>> selectCases(const std::string &path,
   return std::move(cases);
 }
 
-Status cli::bench(const std::string &path, const std::string &only,
-                  unsigned jobs, const CompileOptions &options) {
-  if (jobs == 0)
+/// The first compile of a process also sets up LLVM and the driver. Returns the
+/// target that the options come to.
+static Result<Target> warmUp(const CompileOptions &options) {
+  std::vector<TensorType> operands = {{DType::F32, {23, 17}},
+                                      {DType::F32, {17, 19}}};
+  TC_TRY_LET(plan, prepareEinsum("ij,jk->ik", operands, std::nullopt,
+                                 {.compile = {options.target, options.arch,
+                                              options.schedule}}));
+  TC_TRY(plan.load());
+  return plan.target();
+}
+
+static Status validate(const BenchRequest &request) {
+  if (request.jobs == 0)
     return invalidArgument("--jobs must be at least 1");
-  TC_TRY_LET(cases, selectCases(path, only));
+  if (request.candidates &&
+      (request.options.tune || !request.options.schedule.empty()))
+    return invalidArgument(
+        "--candidates goes with neither --tune nor --schedule");
+  return {};
+}
+
+Status cli::bench(const BenchRequest &request) {
+  TC_TRY(validate(request));
+  TC_TRY_LET(cases, selectCases(request.path, request.only));
   Progress progress;
   progress.show("compiling");
-  llvm::StdThreadPool threads(llvm::hardware_concurrency(jobs));
-  auto compileAll = [&](std::span<Row> rows) {
-    for (Row &row : rows)
-      threads.async([&] { row.status = compileCase(row, options); });
-    threads.wait();
-  };
-
-  // The first compile of a process also sets up LLVM and the driver.
-  BenchCase warmUp{
-      "", "ij,jk->ik", {{DType::F32, {23, 17}}, {DType::F32, {17, 19}}}};
-  Row warmUpRow{&warmUp};
-  compileAll({&warmUpRow, 1});
-  TC_TRY(warmUpRow.status);
-  TC_TRY_LET(testbed, createTestbed(warmUpRow.plan->target()));
-  Bench runner(*testbed);
+  TC_TRY_LET(target, warmUp(request.options));
+  TC_TRY_LET(testbed, createTestbed(target));
+  Bench runner(request, *testbed, progress);
 
   progress.hide();
-  llvm::outs() << "name\ttime_us\tcompile_ms\terror\tworkspace_"
-                  "bytes\tkernels\tschedule\n";
-  llvm::outs().flush();
-  size_t done = 0, failed = 0;
-  while (done < cases.size()) {
-    // Compiling and timing take turns, so that neither disturbs the other. A
-    // turn has several cases for each thread, which evens out their loads.
-    std::vector<Row> rows(std::min(size_t(jobs) * jobs, cases.size() - done));
+  printHeader(request);
+  // Compiling and timing take turns, so that neither disturbs the other. A turn
+  // has several cases for each thread, which evens out their loads.
+  size_t casesPerTurn = request.jobs;
+  if (!request.candidates)
+    casesPerTurn *= request.jobs;
+  size_t rowCount = 0;
+  for (size_t done = 0; done < cases.size(); done += casesPerTurn) {
     progress.show(llvm::formatv("{0}/{1}  compiling", done + 1, cases.size()));
-    for (auto [i, row] : llvm::enumerate(rows))
-      row.problem = &cases[done + i];
-    compileAll(rows);
+    std::vector<Row> rows =
+        compileRows(std::span(cases).subspan(
+                        done, std::min(casesPerTurn, cases.size() - done)),
+                    request);
     for (Row &row : rows) {
-      progress.show(llvm::formatv("{0}/{1}  {2}", ++done, cases.size(),
+      progress.show(llvm::formatv("{0}/{1}  {2}",
+                                  row.problem - cases.data() + 1, cases.size(),
                                   row.problem->name));
-      if (row.plan)
-        row.status = runner.measure(row);
-      progress.hide();
-      print(row);
-      failed += !row.status.ok();
+      runner.add(row);
     }
+    runner.finish();
+    rowCount += rows.size();
   }
-  return failed ? makeError(ErrorCode::Internal, failed, " of ", done,
-                            " cases failed")
-                : Status();
+  return runner.failed ? makeError(ErrorCode::Internal, runner.failed, " of ",
+                                   rowCount, " cases failed")
+                       : Status();
 }

@@ -3,6 +3,7 @@
 #include "tools/tensorc/BenchCase.h"
 
 #include "runtime/Errors.h"
+#include "runtime/OptionText.h"
 #include "tools/Reference/Subscripts.h"
 #include "tools/tensorc/Inputs.h"
 
@@ -52,6 +53,11 @@ static Result<BenchCase> parseCase(llvm::StringRef line) {
   if (object->get("result")) {
     TC_TRY_LET(resultType, getDType(*object, "result"));
     result.result = resultType;
+  }
+  if (object->get("precision")) {
+    TC_TRY_LET(text, getString(*object, "precision"));
+    TC_TRY_LET(precision, runtime::parsePrecision(text, "\"precision\""));
+    result.precision = precision;
   }
   for (const reference::Term &term : reference::splitInputs(expression)) {
     TensorType &operand = result.operands.emplace_back(TensorType{dtype});

@@ -3,7 +3,7 @@
 #ifndef TENSORC_TOOLS_TENSORC_BENCHCASE_H
 #define TENSORC_TOOLS_TENSORC_BENCHCASE_H
 
-#include "tensorc/Tensor.h"
+#include "tensorc/Compile.h"
 
 namespace tensorc::cli {
 
@@ -13,10 +13,12 @@ struct BenchCase {
   std::vector<TensorType> operands;
   /// The einsum's `dtype`.
   std::optional<DType> result;
+  /// Takes the place of --precision.
+  std::optional<Precision> precision;
 };
 
 /// Reads one JSON object a line, with the keys name, expr, sizes, dtype and,
-/// optionally, result.
+/// optionally, result and precision.
 Result<std::vector<BenchCase>> readCases(const std::string &path);
 
 } // namespace tensorc::cli

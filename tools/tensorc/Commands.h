@@ -24,8 +24,17 @@ Status runProgram(const std::string &path, const std::string &entry,
 
 Status explain(EinsumRequest request, bool asJson);
 
-Status bench(const std::string &path, const std::string &only, unsigned jobs,
-             const CompileOptions &options);
+struct BenchRequest {
+  std::string path;
+  std::string only;
+  unsigned jobs = 1;
+  /// If not zero, each case gets a row for so many schedules.
+  unsigned candidates = 0;
+  bool check = true;
+  CompileOptions options;
+};
+
+Status bench(const BenchRequest &request);
 
 } // namespace tensorc::cli
 

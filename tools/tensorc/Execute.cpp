@@ -2,6 +2,7 @@
 
 #include "runtime/Errors.h"
 #include "runtime/ModuleFormat.h"
+#include "runtime/OptionText.h"
 #include "tensorc/Module.h"
 #include "tools/tensorc/Commands.h"
 #include "tools/tensorc/Inputs.h"
@@ -139,10 +140,15 @@ static Result<Plan> openModule(const std::string &path, std::string_view bytes,
   if (!options.arch.empty() || !options.schedule.empty())
     return invalidArgument(path, " is compiled already, so --arch and "
                                  "--schedule do not apply");
+  if (options.tune || options.precision != Precision::Ieee)
+    return invalidArgument(
+        path, " is compiled already, so --tune and --precision do not apply");
   Result<Module> module = Module::fromBytes(bytes);
   if (!module.ok())
     return invalidArgument(path, ": ", module.status().message());
-  return module->plan(entry, options.target);
+  TC_TRY_LET(plan, module->plan(entry, options.target));
+  TC_TRY(runtime::checkMemoryLimit(plan.workspaceBytes(), options));
+  return plan;
 }
 
 Status cli::runProgram(const std::string &path, const std::string &entry,

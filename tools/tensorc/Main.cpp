@@ -1,6 +1,7 @@
 //===- Main.cpp - The tensorc command's options ---------------------------===//
 
 #include "runtime/Errors.h"
+#include "runtime/OptionText.h"
 #include "tools/tensorc/Commands.h"
 #include "tools/tensorc/Numbers.h"
 
@@ -57,6 +58,18 @@ static cl::opt<std::string>
     schedule("schedule", cl::value_desc("kind[:rank]"),
              cl::desc("Prefer flat, transpose, row, column, mma or fma"),
              cl::sub(allCommands), cl::cat(category));
+static cl::opt<std::string>
+    precision("precision", cl::init("ieee"), cl::value_desc("name"),
+              cl::desc("How a GPU multiplies f32: ieee, tf32 or tf32x3"),
+              cl::sub(allCommands), cl::cat(category));
+static cl::opt<bool>
+    tune("tune",
+         cl::desc("Time several schedules on the GPU and keep the fastest"),
+         cl::sub(allCommands), cl::cat(category));
+static cl::opt<std::string> memoryLimit(
+    "memory-limit", cl::value_desc("size"),
+    cl::desc("The most workspace that a plan may need, as in 64MiB"),
+    cl::sub(allCommands), cl::cat(category));
 static cl::opt<std::string> optimize(
     "optimize", cl::init("auto"), cl::value_desc("how"),
     cl::desc("auto, greedy, optimal, false, or a path such as [(0,1),(0,1)]"),
@@ -78,12 +91,26 @@ static cl::opt<unsigned>
     jobs("jobs", cl::init(1),
          cl::desc("Compile on this many threads, which inflates compile_ms"),
          cl::sub(benchCommand), cl::cat(category));
+static cl::opt<unsigned> candidates(
+    "candidates",
+    cl::desc("Time this many schedules of each case's heaviest kernel"),
+    cl::sub(benchCommand), cl::cat(category));
+static cl::opt<bool> noCheck("no-check",
+                             cl::desc("Only time; leave the results unchecked"),
+                             cl::sub(benchCommand), cl::cat(category));
 
 static Result<CompileOptions> readCompileOptions() {
-  if (std::optional<Target> chosen = parseTarget(target))
-    return CompileOptions{*chosen, arch, schedule};
-  return invalidArgument("--target must be auto, cuda, cpu or sim, not '",
-                         target.getValue(), "'");
+  std::optional<Target> chosen = parseTarget(target);
+  if (!chosen)
+    return invalidArgument("--target must be auto, cuda, cpu or sim, not '",
+                           target.getValue(), "'");
+  TC_TRY_LET(how, runtime::parsePrecision(precision, "--precision"));
+  CompileOptions options{*chosen, arch, schedule, how, tune};
+  if (memoryLimit.getNumOccurrences()) {
+    TC_TRY_LET(bytes, runtime::parseBytes(memoryLimit, "--memory-limit"));
+    options.memoryLimit = bytes;
+  }
+  return options;
 }
 
 /// Reads a path as Python prints it, which is JSON but for its tuples.
@@ -136,7 +163,7 @@ static Status dispatch() {
   if (runCommand)
     return runProgram(program, entry, operands, outputs, options);
   if (benchCommand)
-    return bench(cases, only, jobs, options);
+    return bench({cases, only, jobs, candidates, !noCheck, options});
   TC_TRY_LET(request, readRequest(options));
   return explainCommand ? explain(request, json) : runEinsum(request, outputs);
 }

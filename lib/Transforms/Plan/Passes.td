@@ -62,7 +62,9 @@ def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
     Option<"arch", "arch", "std::string", "",
            "The GPU to split for; empty means the host">,
     Option<"parts", "parts", "int64_t", "0",
-           "Aim for this many parts; zero asks the cost model">
+           "Aim for this many parts; zero asks the cost model">,
+    Option<"variant", "variant", "unsigned", "0",
+           "For tuning: 1 halves the model's parts, 2 doubles them, 3 is none">
   ];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
 }

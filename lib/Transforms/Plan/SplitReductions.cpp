@@ -155,6 +155,11 @@ static void split(NestOp op, int64_t wanted) {
   op.erase();
 }
 
+static int64_t vary(int64_t parts, unsigned variant) {
+  std::array<int64_t, 4> alternatives = {parts, parts / 2, 2 * parts, 1};
+  return variant < alternatives.size() ? alternatives[variant] : parts;
+}
+
 namespace {
 struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
   using Base::Base;
@@ -177,6 +182,8 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
           parts != 0
               ? parts
               : schedule::chooseSplit(describe(op), gpu ? &*gpu : nullptr);
+      if (wanted > 1)
+        wanted = vary(wanted, variant);
       if (wanted > 1)
         split(op, wanted);
     });

@@ -113,6 +113,26 @@ TEST_F(Gpu, AFirstRunCanBeCapturedInAGraph) {
   ASSERT_CUDA(TC_DRIVER(cuGraphDestroy)(graph));
 }
 
+TEST_F(Gpu, TuningLeavesACaptureAndTheOperandsAlone) {
+  TensorView matrix =
+      viewOf(reinterpret_cast<void *>(memory), {DType::F32, {kExtent, kExtent}},
+             {Device::Cuda, 0});
+  CUgraph graph = nullptr;
+  CUgraphExec replay = nullptr;
+  ASSERT_CUDA(
+      TC_DRIVER(cuStreamBeginCapture)(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  EXPECT_THAT(einsum("ij,jk->ik", 2, {{matrix, matrix}}, 3, matrix,
+                     {.compile = {.tune = true}}, {stream}),
+              succeeds());
+  ASSERT_CUDA(TC_DRIVER(cuStreamEndCapture)(stream, &graph));
+  EXPECT_THAT(read(), Each(1));
+  ASSERT_CUDA(TC_DRIVER(cuGraphInstantiate)(&replay, graph, 0));
+  ASSERT_CUDA(TC_DRIVER(cuGraphLaunch)(replay, stream));
+  EXPECT_THAT(read(), Each(131));
+  ASSERT_CUDA(TC_DRIVER(cuGraphExecDestroy)(replay));
+  ASSERT_CUDA(TC_DRIVER(cuGraphDestroy)(graph));
+}
+
 TEST_F(Gpu, AccumulatesInPlace) {
   TensorView matrix =
       viewOf(reinterpret_cast<void *>(memory), {DType::F32, {kExtent, kExtent}},

@@ -95,6 +95,28 @@ TEST_F(CApi, NothingOfOneCallCarriesOverToTheNext) {
   EXPECT_THAT(c, ElementsAre(21.5, 25, 43, 50));
 }
 
+TEST_F(CApi, ReadsOnlyTheCompileOptionsThatTheCallerHas) {
+  tensorc_type chain[] = {types[0], types[0], types[0]};
+  auto prepareChain = [&] {
+    tensorc_plan_destroy(plan);
+    return tensorc_einsum_prepare("ij,jk,kl", chain, 3, nullptr, &options,
+                                  &plan);
+  };
+  options.compile = &compile;
+  compile.target = TENSORC_TARGET_CPU;
+  compile.tune = 1;
+  compile.precision = TENSORC_PRECISION_TF32X3;
+  EXPECT_THAT(prepareChain(), isOk());
+  size_t limit = 0;
+  compile.memory_limit = &limit;
+  EXPECT_EQ(prepareChain(), TENSORC_OUT_OF_MEMORY);
+  compile.precision = 9;
+  EXPECT_EQ(prepareChain(), TENSORC_INVALID_ARGUMENT);
+  EXPECT_STREQ(tensorc_last_error(), "there is no precision with the number 9");
+  compile.size = offsetof(tensorc_compile_options, precision);
+  EXPECT_THAT(prepareChain(), isOk());
+}
+
 TEST_F(CApi, TakesIntegerLabels) {
   int64_t left[] = {7, 100}, right[] = {100, 9}, flipped[] = {9, 7};
   tensorc_list labels[] = {{left, 2}, {right, 2}, {flipped, 2}};

@@ -63,3 +63,21 @@ TEST(Choose, GivesADifferentScheduleForEachRank) {
     }
   }
 }
+
+TEST(Choose, RanksVariedSchedulesAfterItsChoice) {
+  DeviceInfo device = *describeArch("sm_80");
+  Problem problem = matrixProduct(1000, 2000, 512, DType::F32);
+  std::vector<Candidate> ranked = rankSchedules(problem, device, 12);
+  ASSERT_EQ(ranked.size(), 12u);
+  EXPECT_EQ(toString(ranked[0].schedule),
+            toString(*chooseSchedule(problem, device)));
+  std::set<std::string> schedules, kindsWithTiles;
+  for (const Candidate &candidate : ranked) {
+    expectLaunchable(problem, candidate.schedule, device);
+    std::string text = toString(candidate.schedule);
+    schedules.insert(text);
+    kindsWithTiles.insert(text.substr(0, text.find(' ', text.find('='))));
+  }
+  EXPECT_EQ(schedules.size(), 12u);
+  EXPECT_GE(kindsWithTiles.size(), 8u);
+}

@@ -25,6 +25,10 @@ struct CUmod_st {
   unsigned long long contextId;
   std::list<CUfunc_st> functions;
 };
+struct CUstream_st {};
+struct CUevent_st {
+  double microseconds = 0;
+};
 struct CUlinkState_st {
   std::string cubin;
 };
@@ -205,9 +209,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned,
       return CUDA_ERROR_INVALID_HANDLE;
     if (blocks == 0 || static_cast<int>(sharedBytes) > function->maxSharedBytes)
       return CUDA_ERROR_INVALID_VALUE;
+    FakeLaunch launch{current(), stream,      blocks,
+                      threads,   sharedBytes, function->carveOut};
     if (driver.recording)
-      driver.launches.push_back({current(), stream, blocks, threads,
-                                 sharedBytes, function->carveOut});
+      driver.launches.push_back(launch);
+    if (driver.microsecondsOf)
+      driver.microseconds += driver.microsecondsOf(function->name, launch);
     if (driver.runKernel)
       driver.runKernel(function->name, arguments);
     return CUDA_SUCCESS;
@@ -235,9 +242,11 @@ cuTensorMapEncodeTiled(CUtensorMap *encoded, CUtensorMapDataType type,
   });
 }
 
-CUresult cuMemGetInfo(size_t *, size_t *total) {
-  return call("cuMemGetInfo", kSetUp,
-              [&] { return give(total, FakeDriver::kMemoryBytes); });
+CUresult cuMemGetInfo(size_t *free, size_t *total) {
+  return call("cuMemGetInfo", kSetUp, [&] {
+    *free = fakeDriver().freeBytes;
+    return give(total, FakeDriver::kMemoryBytes);
+  });
 }
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
   return call("cuMemPoolCreate", kSetUp, [&] {
@@ -298,22 +307,55 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
+  std::snprintf(name, length, "Fake %d", device);
+  return CUDA_SUCCESS;
+}
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  return call("cuMemAlloc", kSetUp, [&] {
+    *address = reinterpret_cast<CUdeviceptr>(std::malloc(bytes));
+    return give(&fakeDriver().allocations[*address], nullptr);
+  });
+}
+CUresult cuMemFree(CUdeviceptr address) {
+  return call("cuMemFree", kSetUp, [&] {
+    fakeDriver().allocations.erase(address);
+    std::free(reinterpret_cast<void *>(address));
+    return CUDA_SUCCESS;
+  });
+}
+CUresult cuStreamCreate(CUstream *stream, unsigned) {
+  return call("cuStreamCreate", kSetUp,
+              [&] { return give(stream, new CUstream_st); });
+}
+CUresult cuStreamDestroy(CUstream stream) {
+  delete stream;
+  return CUDA_SUCCESS;
+}
+/// No work is ever waiting, so there is nothing for the function to hold up.
+CUresult cuLaunchHostFunc(CUstream, CUhostFn, void *) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent *event, unsigned) {
+  return give(event, new CUevent_st);
+}
+CUresult cuEventDestroy(CUevent event) {
+  delete event;
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream) {
+  return call("cuEventRecord", kCapturable, [&] {
+    return give(&event->microseconds, fakeDriver().microseconds);
+  });
+}
+CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to) {
+  return give(milliseconds, (to->microseconds - from->microseconds) / 1e3);
+}
+
 // The table needs these for benchmarks, but running a plan must not call them.
 #define TC_REFUSE(name, ...)                                                   \
   CUresult name(__VA_ARGS__) { return CUDA_ERROR_NOT_SUPPORTED; }
 TC_REFUSE(cuCtxSynchronize)
-TC_REFUSE(cuDeviceGetName, char *, int, CUdevice)
-TC_REFUSE(cuEventCreate, CUevent *, unsigned)
-TC_REFUSE(cuEventDestroy, CUevent)
-TC_REFUSE(cuEventElapsedTime, float *, CUevent, CUevent)
-TC_REFUSE(cuEventRecord, CUevent, CUstream)
 TC_REFUSE(cuEventSynchronize, CUevent)
-TC_REFUSE(cuLaunchHostFunc, CUstream, CUhostFn, void *)
-TC_REFUSE(cuMemAlloc, CUdeviceptr *, size_t)
-TC_REFUSE(cuMemFree, CUdeviceptr)
 TC_REFUSE(cuMemcpyDtoH, void *, CUdeviceptr, size_t)
 TC_REFUSE(cuMemcpyHtoD, CUdeviceptr, const void *, size_t)
 TC_REFUSE(cuMemsetD8, CUdeviceptr, unsigned char, size_t)
 TC_REFUSE(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)
-TC_REFUSE(cuStreamCreate, CUstream *, unsigned)
-TC_REFUSE(cuStreamDestroy, CUstream)

@@ -43,6 +43,10 @@ struct FakeDriver {
   static constexpr size_t kMemoryBytes = 1 << 20;
 
   std::function<void(const std::string &name, void **arguments)> runKernel;
+  /// How far a launch moves the clock that events read.
+  std::function<double(const std::string &name, const FakeLaunch &)>
+      microsecondsOf;
+  size_t freeBytes = kMemoryBytes;
   /// By function name, the result of its next call.
   std::map<std::string, CUresult, std::less<>> nextResult;
   bool capturing = false;
@@ -53,6 +57,7 @@ struct FakeDriver {
   std::map<std::string, int, std::less<>> calls;
   std::vector<FakeLaunch> launches;
   std::string lastImage;
+  double microseconds = 0;
   /// The stream of each allocation not yet freed.
   std::map<CUdeviceptr, CUstream> allocations;
 };
