@@ -12,8 +12,9 @@ class Module;
 namespace tensorc::sim {
 
 /// Rewrites NVVM IR so that the host can run it: a check precedes each load and
-/// store, NVVM intrinsics call their models, and libdevice becomes libm. Fails,
-/// naming it, on anything that the simulator does not model.
+/// store, NVVM intrinsics and inline PTX call their models, and libdevice
+/// becomes libm. Fails, naming it, on anything that the simulator does not
+/// model.
 Status instrument(llvm::Module &module);
 
 } // namespace tensorc::sim

@@ -34,7 +34,7 @@ static std::byte *globalAddress(const Box &box, int64_t index) {
 }
 
 /// Calls `visit(shared, global, bytes)` on each chunk of a box, of which the
-/// first `bytes` lie inside the tensor.
+/// first `bytes` lie inside the tensor. If none do, `global` is null.
 template <typename Visit>
 static void forEachChunk(Block &block, const Box &box, Visit visit) {
   const TensorMap &map = *box.tensor->map;
@@ -76,9 +76,9 @@ void TensorCopies::checkShape(const Box &box) {
 
 void TensorCopies::checkGlobal(const Box &box, bool writes) {
   forEachChunk(block, box, [&](std::byte *, std::byte *global, size_t bytes) {
-    if (bytes > 0)
+    if (global)
       block.checkGlobal(writes ? AccessKind::Write : AccessKind::Read, global,
-                        bytes, kTensorMapAlignment);
+                        writes ? kChunkBytes : bytes, kTensorMapAlignment);
   });
 }
 
@@ -118,10 +118,11 @@ void TensorCopies::waitForStores(uint32_t pending) {
   for (; !stores.empty() && groups - stores.front().group > pending;
        stores.pop_front()) {
     const Box &box = stores.front().box;
-    forEachChunk(block, box,
-                 [](std::byte *shared, std::byte *global, size_t bytes) {
-                   std::copy_n(shared, bytes, global);
-                 });
+    // A store is clipped in whole chunks, even where a row ends inside one.
+    forEachChunk(block, box, [](std::byte *shared, std::byte *global, size_t) {
+      if (global)
+        std::copy_n(shared, kChunkBytes, global);
+    });
     block.sharedMemory().endAsyncRead(thread / kWarpgroupSize, thread,
                                       block.sharedOffset(box.shared),
                                       bytesOf(box));
