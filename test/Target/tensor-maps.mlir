@@ -1,6 +1,11 @@
 // RUN: tensorc-opt %s | tensorc-opt | FileCheck %s --check-prefix=IR
 // RUN: tensorc-opt %s --emit=ptx --arch=sm_90a | FileCheck %s --check-prefix=PTX
 
+// RUN: sed 's/swizzle 128>]/swizzle 64>]/' %s > %t.mlir
+// RUN: python3 %S/../Tools/tensorc-opt/Inputs/expect_failure.py \
+// RUN:   tensorc-opt %t.mlir --emit=module -o %t.tcm | FileCheck %s --check-prefix=BAD
+// BAD: error: a tensor map's box row must fit in its swizzle of 64 bytes, but has 128
+
 // IR: #plan.tensor_map<argument 0 offset 16 element 2 tf32 false extents [64, 3] strides [2, 128] box [64, 8] swizzle 128>
 func.func @main(%a: memref<4x64xf16>) {
   plan.launch @kernels::@load(%a) blocks 1 threads 32 shared 2048 {

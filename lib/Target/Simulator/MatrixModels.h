@@ -54,7 +54,7 @@ void moveMatrices(Registers &registers, uint32_t site) {
 template <typename Bits, float (*Decode)(uint32_t)>
 struct FloatOperand {
   using Accumulator = float;
-  static constexpr unsigned kPerRegister = sizeof(uint32_t) / sizeof(Bits);
+  static constexpr unsigned kPerRegister = 4 / sizeof(Bits);
   static float get(const Registers &registers, unsigned slot, unsigned part) {
     return Decode(registers.get<Bits>(slot, part));
   }

@@ -372,7 +372,7 @@ TEST(HopperFaults, BadProduct) {
   std::string unfenced = multiply();
   unfenced.erase(0, unfenced.find('\n'));
   EXPECT_THAT(run(unfenced + kFinish), faultsWith("needs a wgmma.fence"));
-  EXPECT_THAT(run(Product{{kF16}, {kF16, 128, false, kDataBytes}}.start()),
+  EXPECT_THAT(run(Product{{kF16}, {kF16, 128, false, 32768}}.start()),
               faultsWith("out-of-bounds shared read"));
 }
 
