@@ -9,7 +9,7 @@ import numpy as np
 
 from ._libraries import BY_TYPE, is_array
 from ._program import program
-from ._settings import Settings, parse_settings
+from ._settings import DEFAULTS, Settings, parse_settings
 from ._traced import NUMBERS, Traced
 
 
@@ -79,7 +79,9 @@ def _call_with(function: Callable[..., Any], spec: Any, *operands: Traced) -> An
 class Jitted:
     """A function that is traced and compiled for each new kind of call."""
 
-    def __init__(self, function: Callable[..., Any], settings: Settings) -> None:
+    def __init__(
+        self, function: Callable[..., Any], settings: Settings = DEFAULTS
+    ) -> None:
         functools.update_wrapper(self, function, updated=())
         name = getattr(function, "__name__", "the function")
         self._program = program(name, functools.partial(_call_with, function), settings)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import tensorc
 
 A = np.arange(64, dtype=np.float32).reshape(8, 8)
