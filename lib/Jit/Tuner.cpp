@@ -220,10 +220,12 @@ void Tuner::tryCombinations() {
   threads.wait();
 }
 
+/// By now a long load may have lowered the clock rate, which changes the order.
+/// So a winner must also have beaten the untuned plan's first, cool time.
 CompiledModule Tuner::chooseWinner() {
   std::vector<const CompiledModule *> finalists = {&untuned->module};
   for (const Trial *trial : fastestTrials(kFinalists))
-    if (trial != untuned)
+    if (trial->microseconds < untuned->microseconds)
       finalists.push_back(&trial->module);
   if (finalists.size() == 1)
     return untuned->module;

@@ -75,8 +75,9 @@ public:
     Row *row = std::exchange(unfinished, nullptr);
     if (!row)
       return;
-    if (checked.valid())
-      row->status = checked.get();
+    Status verdict = checked.valid() ? checked.get() : Status();
+    if (row->status.ok())
+      row->status = verdict;
     progress.hide();
     printRow(*row, request);
     failed += !row->status.ok();
@@ -85,41 +86,36 @@ public:
   size_t failed = 0;
 
 private:
+  /// The row's own plan goes first, since a GPU slows down under a long load.
   Status measure(Row &row) {
     if (!workloads.hasRoomFor(*row.plan))
       finish();
     TC_TRY_LET(workload, workloads.layOut(*row.plan));
-    TC_TRY(timePlans(row, workload));
-    if (!request.check)
-      return {};
+    TC_TRY_LET(micros, testbed.measure(*row.plan, workload));
+    row.micros = row.kernelMicros = micros;
+    if (request.check)
+      TC_TRY(startCheck(row, workload));
+
+    if (row.untuned) {
+      TC_TRY_LET(untuned, testbed.measure(*row.untuned, workload));
+      row.untunedMicros = untuned;
+    }
+    if (row.kernelAlone && row.plan->kernels().size() > 1) {
+      TC_TRY_LET(alone, testbed.measureAgain(*row.kernelAlone, workload));
+      row.kernelMicros = alone;
+    }
+    return {};
+  }
+
+  Status startCheck(Row &row, const Workload &workload) {
     finish();
     TC_TRY(testbed.fetchResult(workload));
     unfinished = &row;
     checked = std::async(std::launch::async, check, std::ref(row), workload,
                          request.options.precision);
+    if (!testbed.isApartFromHost())
+      checked.wait();
     return {};
-  }
-
-  /// The result that remains is that of the row's own plan.
-  Status timePlans(Row &row, const Workload &workload) {
-    auto assign = [](double &micros, const Result<double> &measured) {
-      if (measured.ok())
-        micros = *measured;
-      return measured.status();
-    };
-    if (row.untuned)
-      TC_TRY(
-          assign(row.untunedMicros, testbed.measure(*row.untuned, workload)));
-    TC_TRY(assign(row.micros, testbed.measure(*row.plan, workload)));
-    row.kernelMicros = row.micros;
-    if (!row.kernelAlone || row.plan->kernels().size() == 1)
-      return {};
-    TC_TRY(assign(row.kernelMicros,
-                  testbed.measureAgain(*row.kernelAlone, workload)));
-    // Its inputs may since have given their place to other intermediates, so
-    // what the kernel wrote may be wrong.
-    return request.check ? testbed.measure(*row.plan, workload).status()
-                         : Status();
   }
 
   const BenchRequest &request;

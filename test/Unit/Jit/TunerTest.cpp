@@ -104,6 +104,16 @@ TEST_F(Tuner, KeepsTheUntunedPlanAgainstNoise) {
             untuned.schedule);
 }
 
+TEST_F(Tuner, KeepsAnUntunedPlanThatLosesOnlyWhenTheGpuIsHot) {
+  KernelSummary untuned = rowSums(505, kUntuned).kernels().front();
+  fakeDriver().microsecondsOf = [&](const std::string &, const FakeLaunch &it) {
+    bool isHot = fakeDriver().microseconds > 1000;
+    return !isHot ? 100 : it.blocks == untuned.blocks ? 120 : 110;
+  };
+  EXPECT_EQ(tune("ij->i", {{DType::F32, {505, 128}}}).at(0).schedule,
+            untuned.schedule);
+}
+
 TEST_F(Tuner, TriesOtherSplitsWithinTheMemoryLimit) {
   std::vector<TensorType> operands = {{DType::F32, {1 << 17}}};
   Plan untuned = *prepareEinsum("i->", operands, {}, {.compile = kUntuned});
