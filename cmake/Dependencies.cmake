@@ -57,3 +57,6 @@ target_include_directories(TensorcCudaHeaders SYSTEM INTERFACE
 # FlatBuffers' headers are all that the runtime needs of it.
 find_program(TENSORC_FLATC flatc REQUIRED)
 find_path(TENSORC_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+
+find_path(TENSORC_METIS_INCLUDE_DIR metis.h REQUIRED)
+find_library(TENSORC_METIS metis REQUIRED)

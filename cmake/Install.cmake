@@ -1,7 +1,7 @@
 # What `cmake --install` writes. Nothing in it names the prefix, so it can move.
 #
 #   component    holds
-#   library      libtensorc, and the notices of what it bundles: a wheel's share
+#   library      libtensorc, METIS, and the notices of both: a wheel's share
 #   runtime      libtensorc_runtime, and the same notices
 #   tools        tensorc and tensorc-opt
 #   development  the headers, the CMake package and the pkg-config files
@@ -30,6 +30,16 @@ endfunction()
 install_library(tensorc tensorc library "A JIT tensor compiler")
 install_library(tensorc_runtime runtime runtime
                 "Runs programs that tensorc compiled ahead of time")
+
+# METIS is seldom built as an archive, so it is copied, under the name by which it
+# is loaded. A wheel can hold no symbolic link.
+install(TARGETS tensorc_metis LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT library)
+file(REAL_PATH ${TENSORC_METIS} metis)
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-readelf --dynamic ${metis}
+                OUTPUT_VARIABLE metis_tags COMMAND_ERROR_IS_FATAL ANY)
+if(metis_tags MATCHES "soname: \\[([^]]+)\\]")
+  install(FILES ${metis} RENAME ${CMAKE_MATCH_1} TYPE LIB COMPONENT library)
+endif()
 
 if(TENSORC_BUILD_TOOLS)
   file(RELATIVE_PATH libraries_from_tools

@@ -28,6 +28,7 @@ add_notice(Apache-2.0 /usr/share/common-licenses/Apache-2.0 ${licenses}/spdx/Apa
 add_notice(LLVM ${doc}/llvm-${LLVM_VERSION_MAJOR}-dev/copyright ${licenses}/llvm*/LICENSE*)
 add_notice(Boost ${doc}/libboost-context[0-9]*-dev/copyright ${licenses}/boost*/LICENSE*)
 add_notice(FlatBuffers ${doc}/libflatbuffers-dev/copyright ${licenses}/flatbuffers*/LICENSE*)
+add_notice(METIS ${doc}/libmetis-dev/copyright ${licenses}/metis*/LICENSE*)
 # A toolkit's own file, or else that of NVIDIA's wheel.
 add_notice(libdevice ${cuda}EULA.txt ${cuda}dist-info/nvidia_nvvm-*/licenses/*
            ${cuda}../../nvidia_nvvm-*/licenses/*)

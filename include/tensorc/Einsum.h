@@ -5,6 +5,7 @@
 
 #include "tensorc/Compile.h"
 
+#include <functional>
 #include <variant>
 
 namespace tensorc {
@@ -27,11 +28,28 @@ using Expression = std::variant<std::string, LabelLists>;
 using ContractionPath = std::vector<std::vector<int64_t>>;
 
 enum class Optimize {
-  /// Optimal for few operands, Greedy for many.
+  /// The least estimated time: exactly for few operands, and for many by a
+  /// short search that always gives the same order.
   Auto = 0,
   LeftToRight = 1,
   Greedy = 2,
+  /// The fewest multiply-adds.
   Optimal = 3,
+  /// Few multiply-adds, by a long search on several threads.
+  Search = 4,
+};
+
+/// Only Optimize::Search heeds the first three.
+struct SearchOptions {
+  /// In seconds. Without one, the work follows from the einsum's cost, and the
+  /// order depends on the seed alone.
+  std::optional<double> timeLimit;
+  uint64_t seed = 0;
+  /// The most threads to use; 0 means one for each core.
+  unsigned threads = 0;
+  /// Called on the caller's thread about 50 times a second during a search,
+  /// also Auto's. If it returns true, the call fails with ErrorCode::Cancelled.
+  std::function<bool()> cancelled;
 };
 
 struct EinsumOptions {
@@ -43,6 +61,7 @@ struct EinsumOptions {
   /// `output = alpha * einsum + beta * output`, rounding to the output's type
   /// once. With a beta of zero the old output has no effect, even if it is NaN.
   bool accumulate = false;
+  SearchOptions search;
 };
 
 /// What an einsum gives and costs.
@@ -52,12 +71,18 @@ struct EinsumSummary {
     std::string expression;
     double multiplyAdds = 0;
     double resultElements = 0;
+    /// The einsum's n operands are tensors 0 to n - 1, and step s gives n + s.
+    std::vector<int64_t> operands;
+    /// Of all the intermediates that exist while the step runs.
+    double liveElements = 0;
   };
 
   /// Row-major, in the type computed in.
   TensorType result;
   ContractionPath path;
   std::vector<Step> steps;
+  /// Whether the order would take so long that compiling it is refused.
+  bool isTooCostly = false;
 };
 
 /// Checks and orders an einsum; compiles nothing.

@@ -45,7 +45,9 @@ enum {
   /** The driver or the simulator reported a fault. */
   TENSORC_DEVICE_FAULT = 5,
   /** A bug in tensorc. */
-  TENSORC_INTERNAL = 6
+  TENSORC_INTERNAL = 6,
+  /** The caller asked for the work to stop. */
+  TENSORC_CANCELLED = 7
 };
 
 /** The cause of this thread's latest failure, or "" if it has had none. The
@@ -285,7 +287,8 @@ enum {
   TENSORC_OPTIMIZE_AUTO = 0,
   TENSORC_OPTIMIZE_LEFT_TO_RIGHT = 1,
   TENSORC_OPTIMIZE_GREEDY = 2,
-  TENSORC_OPTIMIZE_OPTIMAL = 3
+  TENSORC_OPTIMIZE_OPTIMAL = 3,
+  TENSORC_OPTIMIZE_SEARCH = 4
 };
 
 typedef struct tensorc_einsum_options {
@@ -306,6 +309,16 @@ typedef struct tensorc_einsum_options {
   const tensorc_list *path;
   size_t path_length;
   const tensorc_compile_options *compile;
+  /** For TENSORC_OPTIMIZE_SEARCH, in seconds. With 0, the work follows from the
+      einsum's cost, and the order depends on the seed alone. */
+  double search_time_limit;
+  uint64_t search_seed;
+  /** The most threads that the search uses; 0 means one for each core. */
+  uint64_t search_threads;
+  /** Unless null, called on the caller's thread about 50 times a second while
+      an order is sought. If it does not return 0, the call is cancelled. */
+  int (*cancelled)(void *context);
+  void *cancelled_context;
 } tensorc_einsum_options;
 
 #define TENSORC_EINSUM_OPTIONS_INIT                                            \
@@ -317,6 +330,11 @@ typedef struct tensorc_einsum_options {
    0,                                                                          \
    NULL,                                                                       \
    0,                                                                          \
+   NULL,                                                                       \
+   0,                                                                          \
+   0,                                                                          \
+   0,                                                                          \
+   NULL,                                                                       \
    NULL}
 
 /** Compiles an einsum, unless it has been seen before, and runs it.

@@ -8,7 +8,7 @@
 using namespace tensorc;
 using namespace tensorc::capi;
 
-static_assert(TENSORC_OPTIMIZE_OPTIMAL == int(Optimize::Optimal) &&
+static_assert(TENSORC_OPTIMIZE_SEARCH == int(Optimize::Search) &&
               TENSORC_PRECISION_TF32X3 == int(Precision::Tf32x3) &&
               TENSORC_ELLIPSIS == LabelLists::kEllipsis);
 
@@ -87,9 +87,24 @@ static Status readExpression(const char *subscripts, size_t operandCount,
                   labels.output ? *labels.output : labels.output.emplace());
 }
 
+static SearchOptions readSearchOptions(const tensorc_einsum_options &given) {
+  SearchOptions search{.seed = given.search_seed,
+                       .threads = static_cast<unsigned>(std::min<uint64_t>(
+                           given.search_threads, UINT32_MAX))};
+  if (given.search_time_limit != 0)
+    search.timeLimit = given.search_time_limit;
+  if (given.cancelled)
+    search.cancelled = [ask = given.cancelled,
+                        context = given.cancelled_context] {
+      return ask(context) != 0;
+    };
+  return search;
+}
+
 static Status readEinsumOptions(const tensorc_einsum_options &given,
                                 EinsumOptions &result) {
   result.accumulate = given.accumulate != 0;
+  result.search = readSearchOptions(given);
   result.dtype.reset();
   if (given.dtype) {
     TC_TRY_LET(dtype, readDType(*given.dtype));

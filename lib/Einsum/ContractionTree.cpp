@@ -27,6 +27,12 @@ Modes ContractionTree::modesOfProduct(Node a, Node b) const {
   return modes;
 }
 
+double ContractionTree::multiplyAddsOf(Node a, Node b) const {
+  Modes loops;
+  std::ranges::set_union(nodes[a], nodes[b], std::back_inserter(loops));
+  return bound->sizeOf(loops);
+}
+
 Node ContractionTree::multiply(Node a, Node b) {
   Modes product = modesOfProduct(a, b);
   for (Mode mode : product)

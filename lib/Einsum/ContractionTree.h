@@ -33,6 +33,7 @@ public:
 
   /// The modes that the product of `a` and `b` would have.
   Modes modesOfProduct(Node a, Node b) const;
+  double multiplyAddsOf(Node a, Node b) const;
   Node multiply(Node a, Node b);
 
 private:

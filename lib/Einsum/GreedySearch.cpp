@@ -5,6 +5,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <queue>
 #include <set>
 
@@ -18,8 +19,7 @@ static constexpr size_t kPartnersPerMode = 32;
 
 namespace {
 struct Candidate {
-  /// The product's size less its operands'.
-  double growth;
+  double score;
   double size;
   Node a, b;
 
@@ -31,7 +31,8 @@ using NodesBySize = std::set<std::pair<double, Node>>;
 
 class GreedySearch {
 public:
-  explicit GreedySearch(ContractionTree &tree) : tree(tree) {}
+  GreedySearch(ContractionTree &tree, PairScore score)
+      : tree(tree), score(score) {}
 
   Node run(llvm::ArrayRef<Node> nodes);
 
@@ -44,6 +45,7 @@ private:
   Node takeSmallest() { return live.extract(live.begin()).value().second; }
 
   ContractionTree &tree;
+  PairScore score;
   NodesBySize live;
   llvm::DenseMap<Mode, NodesBySize> holders;
   /// A candidate's score holds for as long as both its nodes are live.
@@ -62,7 +64,8 @@ void GreedySearch::add(Node node) {
   }
   for (auto [partnerSize, partner] : partners) {
     double product = tree.network().sizeOf(tree.modesOfProduct(partner, node));
-    queue.push({product - size - partnerSize, product, partner, node});
+    if (double rank = score(product, size + partnerSize); rank < INFINITY)
+      queue.push({rank, product, partner, node});
   }
   live.emplace(size, node);
 }
@@ -95,6 +98,6 @@ Node GreedySearch::run(llvm::ArrayRef<Node> nodes) {
 }
 
 Node notation::multiplyGreedily(ContractionTree &tree,
-                                llvm::ArrayRef<Node> nodes) {
-  return GreedySearch(tree).run(nodes);
+                                llvm::ArrayRef<Node> nodes, PairScore score) {
+  return GreedySearch(tree, score).run(nodes);
 }

@@ -29,14 +29,13 @@ static constexpr double kTolerance = 1e-13;
 
 namespace {
 struct Cost {
-  double multiplyAdds = 0;
+  double total = 0;
   double elements = 0;
 
   bool isBelow(const Cost &other) const {
-    if (multiplyAdds > other.multiplyAdds * (1 + kTolerance))
+    if (total > other.total * (1 + kTolerance))
       return false;
-    return multiplyAdds < other.multiplyAdds * (1 - kTolerance) ||
-           elements < other.elements;
+    return total < other.total * (1 - kTolerance) || elements < other.elements;
   }
 };
 
@@ -75,14 +74,15 @@ static std::vector<Recipe> measureSubsets(const ContractionTree &tree,
   return recipes;
 }
 
-static void chooseSplit(std::vector<Recipe> &recipes, Subset subset) {
+static void chooseSplit(std::vector<Recipe> &recipes, Subset subset,
+                        double elementCost) {
   Recipe best = recipes[subset];
   // Keeping the lowest member out of `part` visits each split once.
   Subset rest = subset & (subset - 1);
   for (Subset part = rest; part != 0; part = (part - 1) & rest) {
     const Recipe &a = recipes[part], &b = recipes[subset ^ part];
     double terms = best.summed / (a.summed * b.summed);
-    Cost cost{a.cost.multiplyAdds + b.cost.multiplyAdds + best.size * terms,
+    Cost cost{a.cost.total + b.cost.total + best.size * (terms + elementCost),
               a.cost.elements + b.cost.elements + best.size};
     if (best.part == 0 || cost.isBelow(best.cost)) {
       best.cost = cost;
@@ -103,9 +103,10 @@ static Node follow(llvm::ArrayRef<Recipe> recipes, Subset subset,
 }
 
 Node notation::multiplyOptimally(ContractionTree &tree,
-                                 llvm::ArrayRef<Node> nodes) {
+                                 llvm::ArrayRef<Node> nodes,
+                                 double elementCost) {
   std::vector<Recipe> recipes = measureSubsets(tree, nodes);
   for (Subset subset = 1; subset < recipes.size(); ++subset)
-    chooseSplit(recipes, subset);
+    chooseSplit(recipes, subset, elementCost);
   return follow(recipes, recipes.size() - 1, tree, nodes);
 }

@@ -3,25 +3,19 @@
 #include "lib/Einsum/Order.h"
 
 #include "lib/Einsum/Search.h"
+#include "lib/Einsum/Subnetwork.h"
+#include "lib/Einsum/TreeSearch.h"
 #include "runtime/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
 using namespace tensorc;
 using namespace tensorc::notation;
-
-/// Up to here the optimal search costs less than compiling one kernel.
-static constexpr size_t kMaxAutoOptimalNodes = 14;
-
-static std::vector<Node> inputNodes(const Network &network) {
-  std::vector<Node> nodes(network.inputs.size());
-  std::iota(nodes.begin(), nodes.end(), 0);
-  return nodes;
-}
 
 /// Removes and returns the entries at `positions`, which must be valid.
 template <typename T>
@@ -91,11 +85,11 @@ Status notation::checkPath(const Network &network,
 }
 
 static Result<Node> multiplyAll(ContractionTree &tree,
-                                llvm::ArrayRef<Node> nodes, Optimize strategy) {
+                                llvm::ArrayRef<Node> nodes, Optimize strategy,
+                                const SearchOptions &options) {
   switch (strategy) {
   case Optimize::Auto:
-    return nodes.size() <= kMaxAutoOptimalNodes ? multiplyOptimally(tree, nodes)
-                                                : multiplyGreedily(tree, nodes);
+    return multiplyAutomatically(tree, nodes, options);
   case Optimize::LeftToRight:
     return std::accumulate(nodes.begin() + 1, nodes.end(), nodes.front(),
                            [&](Node a, Node b) { return tree.multiply(a, b); });
@@ -106,27 +100,31 @@ static Result<Node> multiplyAll(ContractionTree &tree,
       return invalidArgument("the optimal order can be found for at most ",
                              kMaxOptimalNodes, " operands, but there are ",
                              nodes.size(),
-                             "; use the greedy order, parentheses or a path");
+                             "; use auto, search, parentheses or a path");
     return multiplyOptimally(tree, nodes);
+  case Optimize::Search:
+    return multiplyBySearch(tree, nodes, options);
   }
   return invalidArgument("there is no strategy number ",
                          static_cast<int>(strategy));
 }
 
 static Result<ContractionTree> followPath(const Network &network,
-                                          const ContractionPath &path) {
+                                          const ContractionPath &path,
+                                          const SearchOptions &options) {
   TC_TRY(checkPath(network, path));
   ContractionTree tree(network);
   std::vector<Node> live = inputNodes(network);
   for (const std::vector<int64_t> &step : path) {
-    TC_TRY_LET(product, multiplyAll(tree, take(live, step), Optimize::Auto));
+    TC_TRY_LET(product,
+               multiplyAll(tree, take(live, step), Optimize::Auto, options));
     live.push_back(product);
   }
   return tree;
 }
 
-static Result<ContractionTree> search(const Network &network,
-                                      Optimize strategy) {
+static Result<ContractionTree> search(const Network &network, Optimize strategy,
+                                      const SearchOptions &options) {
   ContractionTree tree(network);
   // Each live node, under the number of its first input.
   std::map<unsigned, Node> live;
@@ -139,7 +137,11 @@ static Result<ContractionTree> search(const Network &network,
     auto members = llvm::make_range(live.lower_bound(group.begin),
                                     live.lower_bound(group.end));
     auto nodes = llvm::to_vector(llvm::make_second_range(members));
-    TC_TRY_LET(product, multiplyAll(tree, nodes, strategy));
+    // Each group has a share of the time for each of its products.
+    SearchOptions share = options;
+    if (share.timeLimit && nodes.size() > 1)
+      *share.timeLimit *= (nodes.size() - 1.0) / (network.inputs.size() - 1.0);
+    TC_TRY_LET(product, multiplyAll(tree, nodes, strategy, share));
     live.erase(members.begin(), members.end());
     live[group.begin] = product;
   }
@@ -147,10 +149,15 @@ static Result<ContractionTree> search(const Network &network,
 }
 
 Result<ContractionTree> notation::chooseOrder(const Network &network,
-                                              const Order &order) {
+                                              const Order &order,
+                                              const SearchOptions &options) {
+  if (std::optional<double> limit = options.timeLimit;
+      limit && !(std::isfinite(*limit) && *limit >= 0))
+    return invalidArgument("the time limit is ", *limit,
+                           " seconds, but it must be finite, and zero or more");
   if (const auto *path = std::get_if<ContractionPath>(&order))
-    return followPath(network, *path);
-  return search(network, std::get<Optimize>(order));
+    return followPath(network, *path, options);
+  return search(network, std::get<Optimize>(order), options);
 }
 
 ContractionPath notation::toPath(const ContractionTree &tree) {

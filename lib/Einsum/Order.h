@@ -15,7 +15,8 @@ Status checkPath(const Network &network, const ContractionPath &path);
 
 /// A strategy orders the operands inside each pair of parentheses. A path's
 /// steps of more than two positions are ordered as by Optimize::Auto.
-Result<ContractionTree> chooseOrder(const Network &network, const Order &order);
+Result<ContractionTree> chooseOrder(const Network &network, const Order &order,
+                                    const SearchOptions &options = {});
 
 /// A complete tree as a path of pairs, or {{0}} for a single operand.
 ContractionPath toPath(const ContractionTree &tree);

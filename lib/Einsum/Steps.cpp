@@ -7,13 +7,14 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <cmath>
+#include <iomanip>
 #include <numeric>
 
 using namespace tensorc;
 using namespace tensorc::notation;
 
-/// The steps, with each intermediate's modes in no particular order.
-static std::vector<Step> listSteps(const ContractionTree &tree) {
+std::vector<Step> notation::listSteps(const ContractionTree &tree) {
   const Network &network = tree.network();
   if (tree.pairs().empty())
     return {{{0}, {network.inputs.front()}, network.output}};
@@ -53,10 +54,50 @@ std::vector<Step> notation::planSteps(const ContractionTree &tree,
   return steps;
 }
 
+Modes notation::loopsOf(const Step &step) {
+  Modes loops;
+  for (const Modes &input : step.inputs)
+    loops.append(input);
+  return toSet(std::move(loops));
+}
+
+static double multiplyAddsOf(const Network &network,
+                             llvm::ArrayRef<Step> steps) {
+  double total = 0;
+  for (const Step &step : steps)
+    total += network.sizeOf(loopsOf(step));
+  return total;
+}
+
+static std::string describeCost(const Network &network,
+                                llvm::ArrayRef<Step> steps) {
+  double multiplyAdds = multiplyAddsOf(network, steps), largest = 0;
+  for (const Step &step : steps)
+    largest = std::max(largest, network.sizeOf(step.output));
+  std::ostringstream text;
+  text << std::setprecision(3) << "the order takes " << multiplyAdds << " (2^"
+       << std::log2(multiplyAdds) << ") multiply-adds and forms a tensor of "
+       << largest << " elements";
+  return text.str();
+}
+
+Status notation::checkCost(const Network &network, llvm::ArrayRef<Step> steps) {
+  if (multiplyAddsOf(network, steps) <= kMaxMultiplyAdds)
+    return {};
+  return invalidArgument(
+      "the einsum is too costly to finish: ", describeCost(network, steps),
+      ", but the limit is 2^", std::log2(kMaxMultiplyAdds), " multiply-adds");
+}
+
 Status notation::checkIntermediates(const Network &network,
                                     llvm::ArrayRef<Step> steps) {
-  for (auto [index, step] : llvm::enumerate(steps))
-    TC_TRY(checkShape(network.shapeOf(step.output),
-                      "the intermediate of step " + std::to_string(index)));
+  for (auto [index, step] : llvm::enumerate(steps)) {
+    Status size =
+        checkShape(network.shapeOf(step.output),
+                   "the intermediate of step " + std::to_string(index));
+    if (!size.ok())
+      return makeError(size.code(), size.message(), "; ",
+                       describeCost(network, steps));
+  }
   return {};
 }

@@ -29,6 +29,19 @@ struct Layouts {
 std::vector<Step> planSteps(const ContractionTree &tree,
                             const Layouts &layouts);
 
+/// planSteps without the layouts: an intermediate's modes are in ascending
+/// order.
+std::vector<Step> listSteps(const ContractionTree &tree);
+
+/// The modes of all a step's operands, as a set.
+Modes loopsOf(const Step &step);
+
+/// Hours even at an H100's peak rate for f64, and months on a CPU.
+constexpr double kMaxMultiplyAdds = 0x1p58;
+
+/// Refuses steps that take more multiply-adds than that.
+Status checkCost(const Network &network, llvm::ArrayRef<Step> steps);
+
 /// Refuses an intermediate whose size in bytes could overflow.
 Status checkIntermediates(const Network &network, llvm::ArrayRef<Step> steps);
 

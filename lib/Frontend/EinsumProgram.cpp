@@ -72,7 +72,7 @@ static Result<Analysis> analyze(const Expression &expression,
                                 std::span<const TensorType> operands,
                                 const EinsumOptions &options) {
   const auto *optimize = std::get_if<Optimize>(&options.optimize);
-  if (optimize && (*optimize < Optimize::Auto || *optimize > Optimize::Optimal))
+  if (optimize && (*optimize < Optimize::Auto || *optimize > Optimize::Search))
     return invalidArgument("there is no way to optimize with the number ",
                            static_cast<int>(*optimize));
   TC_TRY_LET(subscripts, notation::parseSubscripts(expression));
@@ -84,11 +84,17 @@ static Result<Analysis> analyze(const Expression &expression,
   }
   TC_TRY_LET(network, notation::bindShapes(subscripts, shapes));
   TC_TRY_LET(dtype, chooseComputeType(network, operands, options.dtype));
-  TC_TRY_LET(tree, notation::chooseOrder(network, options.optimize));
+  TC_TRY_LET(tree,
+             notation::chooseOrder(network, options.optimize, options.search));
   return Analysis{network,
                   {dtype, network.shapeOf(network.output)},
                   notation::toPath(tree),
                   notation::planSteps(tree, layouts)};
+}
+
+static Status checkFeasible(const Analysis &analysis) {
+  TC_TRY(notation::checkIntermediates(analysis.network, analysis.steps));
+  return notation::checkCost(analysis.network, analysis.steps);
 }
 
 Result<EinsumSummary> frontend::summarize(const Expression &expression,
@@ -97,13 +103,21 @@ Result<EinsumSummary> frontend::summarize(const Expression &expression,
   TC_TRY_LET(analysis, analyze(expression, operands, options));
   const Network &network = analysis.network;
   EinsumSummary summary{analysis.result, analysis.path};
+  summary.isTooCostly = !checkFeasible(analysis).ok();
+  double live = 0;
   for (const notation::Step &step : analysis.steps) {
-    notation::Modes loops;
-    for (const notation::Modes &input : step.inputs)
-      loops.append(input);
+    double size = network.sizeOf(step.output);
+    if (&step != &analysis.steps.back())
+      live += size;
     summary.steps.push_back({network.spell(step.inputs, step.output),
-                             network.sizeOf(notation::toSet(loops)),
-                             network.sizeOf(step.output)});
+                             network.sizeOf(notation::loopsOf(step)),
+                             size,
+                             {step.operands.begin(), step.operands.end()},
+                             live});
+    for (unsigned tensor : step.operands)
+      if (tensor >= operands.size())
+        live = std::max(
+            0.0, live - summary.steps[tensor - operands.size()].resultElements);
   }
   return summary;
 }
@@ -123,7 +137,7 @@ frontend::bindEinsum(const Expression &expression,
                      const EinsumOptions &options) {
   TC_TRY_LET(analysis, analyze(expression, operands, options));
   const Network &network = analysis.network;
-  TC_TRY(notation::checkIntermediates(network, analysis.steps));
+  TC_TRY(checkFeasible(analysis));
   return BoundEinsum{network.spell(network.inputs, network.output),
                      operands.size() > 2 ? analysis.path : ContractionPath(),
                      analysis.result};

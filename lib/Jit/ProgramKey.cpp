@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <bit>
+
 using namespace tensorc;
 using namespace tensorc::jit;
 
@@ -79,9 +81,13 @@ void ProgramKey::add(const EinsumOptions &options) {
   add(options.accumulate);
   add(static_cast<int64_t>(options.optimize.index()));
   if (const auto *path = std::get_if<ContractionPath>(&options.optimize))
-    add(*path);
-  else
-    add(static_cast<int64_t>(std::get<Optimize>(options.optimize)));
+    return add(*path);
+  Optimize strategy = std::get<Optimize>(options.optimize);
+  add(static_cast<int64_t>(strategy));
+  add(options.search.timeLimit.has_value());
+  add(std::bit_cast<int64_t>(options.search.timeLimit.value_or(0)));
+  if (strategy == Optimize::Search)
+    add(static_cast<int64_t>(options.search.seed));
 }
 
 void ProgramKey::add(const TensorType &type) {

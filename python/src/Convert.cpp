@@ -43,8 +43,13 @@ EinsumOptions python::toOptions(const std::optional<std::string> &dtype,
       {"auto", Optimize::Auto},
       {"left-to-right", Optimize::LeftToRight},
       {"greedy", Optimize::Greedy},
-      {"optimal", Optimize::Optimal}};
+      {"optimal", Optimize::Optimal},
+      {"search", Optimize::Search}};
   EinsumOptions options;
+  options.search.cancelled = [] {
+    nb::gil_scoped_acquire gil;
+    return PyErr_CheckSignals() != 0;
+  };
   if (dtype)
     options.dtype = dtypeNamed(*dtype);
   if (const auto *path = std::get_if<ContractionPath>(&order))

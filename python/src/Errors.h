@@ -28,7 +28,9 @@ inline PyObject *exceptionFor(ErrorCode code) {
 inline void check(const Status &status) {
   if (status.ok())
     return;
-  PyErr_Format(exceptionFor(status.code()), "%s", status.message().c_str());
+  // A signal's handler has raised already, as a rule KeyboardInterrupt.
+  if (status.code() != ErrorCode::Cancelled || !PyErr_Occurred())
+    PyErr_Format(exceptionFor(status.code()), "%s", status.message().c_str());
   throw nb::python_error();
 }
 

@@ -59,13 +59,18 @@ static void bindEinsum(nb::module_ &module) {
   module.def(
       "summarize_einsum",
       [](const Subscripts &subscripts, const std::vector<TensorType> &operands,
-         const std::optional<std::string> &dtype, const Order &order) {
+         const std::optional<std::string> &dtype, const Order &order,
+         std::optional<double> timeLimit, uint64_t seed, unsigned threads) {
         EinsumOptions options = toOptions(dtype, order);
+        options.search.timeLimit = timeLimit;
+        options.search.seed = seed;
+        options.search.threads = threads;
         return unwrap(withoutGil([&] {
           return summarizeEinsum(toExpression(subscripts), operands, options);
         }));
       },
-      "expression"_a, "operands"_a, "dtype"_a.none(), "order"_a);
+      "expression"_a, "operands"_a, "dtype"_a.none(), "order"_a,
+      "time_limit"_a = nb::none(), "seed"_a = 0, "threads"_a = 0);
 
   module.def(
       "prepare_einsum",

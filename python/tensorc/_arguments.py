@@ -13,7 +13,7 @@ Path: TypeAlias = Sequence[Sequence[int]]
 Optimize: TypeAlias = bool | str | tuple[str, float] | Sequence[str | Sequence[int]]
 
 _ELLIPSIS = -1
-_STRATEGIES = ("auto", "greedy", "optimal")
+_STRATEGIES = ("auto", "greedy", "optimal", "search")
 
 
 def split_arguments(first: Any, rest: tuple[Any, ...]) -> tuple[Expression, Any]:

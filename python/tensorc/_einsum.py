@@ -40,8 +40,8 @@ def einsum(
             of labels: `einsum(a, [0, 1], b, [1, 2], [0, 2])`.
         out: An array of any type to write the result to. It may overlap an operand.
         dtype: The type to compute in; by default, NumPy's promotion of the operands.
-        optimize: "auto" or True, "greedy", "optimal", False for left to right, a
-            path, or `(name, limit)` with the most elements of an intermediate.
+        optimize: "auto" or True, "greedy", "optimal", "search", False for left to
+            right, a path, or `(name, limit)` with the most elements of an intermediate.
         memory_limit: The most bytes that intermediates may take.
         target: "cuda", "cpu" or "sim"; by default, where the operands are.
         precision: How a GPU multiplies float32: "ieee", "tf32" or "tf32x3".
@@ -86,6 +86,7 @@ def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
     if order.limit < math.inf or call.library.narrowed:
         summary = _native.summarize_einsum(expression, call.inputs, dtype, order.how)
         order.check(describe(summary).largest_intermediate)
+        order = order._replace(how=summary.path)
         output = output or call.library.result_type(summary.result)
     return _native.prepare_einsum(
         expression, call.inputs, output, dtype, order.how, call.target(target), settings

@@ -64,6 +64,9 @@ def summarize_einsum(
     operands: Sequence[TensorType],
     dtype: str | None,
     order: _Order,
+    time_limit: float | None = None,
+    seed: int = 0,
+    threads: int = 0,
 ) -> EinsumSummary: ...
 def prepare_einsum(
     expression: _Expression,

@@ -17,7 +17,8 @@ static_assert(TENSORC_INVALID_ARGUMENT == int(ErrorCode::InvalidArgument) &&
               TENSORC_OUT_OF_MEMORY == int(ErrorCode::OutOfMemory) &&
               TENSORC_UNAVAILABLE == int(ErrorCode::Unavailable) &&
               TENSORC_DEVICE_FAULT == int(ErrorCode::DeviceFault) &&
-              TENSORC_INTERNAL == int(ErrorCode::Internal));
+              TENSORC_INTERNAL == int(ErrorCode::Internal) &&
+              TENSORC_CANCELLED == int(ErrorCode::Cancelled));
 
 /// Of fixed size, so that running out of memory can be reported.
 static thread_local char lastError[8192];

@@ -62,7 +62,7 @@ def assert_same(actual, expected):
 @given(
     einsums(),
     st.booleans(),
-    st.sampled_from(["auto", "greedy", "optimal", False, True]),
+    st.sampled_from(["auto", "greedy", "optimal", "search", False, True]),
     st.sampled_from([None, None, "sim"]),
 )
 def test_einsum(einsum, interleaved, optimize, target):

@@ -22,7 +22,8 @@ Status runProgram(const std::string &path, const std::string &entry,
                   const std::vector<std::string> &outputs,
                   const CompileOptions &options);
 
-Status explain(EinsumRequest request, bool asJson);
+/// Unless `drawing` is empty, the order is drawn in that file too.
+Status explain(EinsumRequest request, bool asJson, const std::string &drawing);
 
 struct BenchRequest {
   std::string path;

@@ -70,10 +70,19 @@ static cl::opt<std::string> memoryLimit(
     "memory-limit", cl::value_desc("size"),
     cl::desc("The most workspace that a plan may need, as in 64MiB"),
     cl::sub(allCommands), cl::cat(category));
-static cl::opt<std::string> optimize(
-    "optimize", cl::init("auto"), cl::value_desc("how"),
-    cl::desc("auto, greedy, optimal, false, or a path such as [(0,1),(0,1)]"),
-    cl::sub(takeExpression), cl::cat(category));
+static cl::opt<std::string>
+    optimize("optimize", cl::init("auto"), cl::value_desc("how"),
+             cl::desc("auto, greedy, optimal, search, false, or a path such as "
+                      "[(0,1),(0,1)]"),
+             cl::sub(takeExpression), cl::cat(category));
+static cl::opt<double> timeLimit("time-limit", cl::value_desc("seconds"),
+                                 cl::desc("How long --optimize search takes"),
+                                 cl::sub(takeExpression), cl::cat(category));
+static cl::opt<uint64_t> seed("seed", cl::desc("The seed of --optimize search"),
+                              cl::sub(takeExpression), cl::cat(category));
+static cl::opt<std::string> draw("draw", cl::value_desc("TREE.svg|TREE.dot"),
+                                 cl::desc("Draw the order as a tree"),
+                                 cl::sub(explainCommand), cl::cat(category));
 static cl::opt<std::string>
     dtype("dtype", cl::value_desc("type"),
           cl::desc("The type to compute in, such as f64"),
@@ -140,7 +149,15 @@ static Result<EinsumRequest> readRequest(const CompileOptions &compile) {
         dtype.getValue(), "'");
 
   std::string how = llvm::StringRef(optimize).lower();
-  if (how == "greedy")
+  if (how != "search" &&
+      (timeLimit.getNumOccurrences() || seed.getNumOccurrences()))
+    return invalidArgument("--time-limit and --seed need --optimize search");
+  request.options.search.seed = seed;
+  if (timeLimit.getNumOccurrences())
+    request.options.search.timeLimit = timeLimit;
+  if (how == "search")
+    request.options.optimize = Optimize::Search;
+  else if (how == "greedy")
     request.options.optimize = Optimize::Greedy;
   else if (how == "optimal")
     request.options.optimize = Optimize::Optimal;
@@ -149,9 +166,10 @@ static Result<EinsumRequest> readRequest(const CompileOptions &compile) {
   else if (std::optional<ContractionPath> path = parsePath(how))
     request.options.optimize = *path;
   else if (how != "auto" && how != "true")
-    return invalidArgument("--optimize must be auto, greedy, optimal, true, "
-                           "false or a path such as [(0,1),(0,1)], not '",
-                           optimize.getValue(), "'");
+    return invalidArgument(
+        "--optimize must be auto, greedy, optimal, search, true, "
+        "false or a path such as [(0,1),(0,1)], not '",
+        optimize.getValue(), "'");
   return request;
 }
 
@@ -165,7 +183,8 @@ static Status dispatch() {
   if (benchCommand)
     return bench({cases, only, jobs, candidates, !noCheck, options});
   TC_TRY_LET(request, readRequest(options));
-  return explainCommand ? explain(request, json) : runEinsum(request, outputs);
+  return explainCommand ? explain(request, json, draw)
+                        : runEinsum(request, outputs);
 }
 
 int main(int argc, char **argv) {

@@ -60,8 +60,15 @@ Status OutputFiles::add(const std::string &path) {
 }
 
 Status OutputFiles::commit(std::span<const TensorView> results) {
-  for (auto [file, result] : llvm::zip_equal(files, results)) {
-    writeNpy(*file.stream, result);
+  return commit([&](llvm::raw_ostream &out, size_t index) {
+    writeNpy(out, results[index]);
+  });
+}
+
+Status OutputFiles::commit(
+    llvm::function_ref<void(llvm::raw_ostream &, size_t)> write) {
+  for (auto [index, file] : llvm::enumerate(files)) {
+    write(*file.stream, index);
     file.stream->close();
     TC_TRY(cannotWrite(file.path, file.stream->error()));
   }

@@ -5,6 +5,7 @@
 
 #include "tensorc/Tensor.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <memory>
@@ -25,6 +26,9 @@ public:
 
   /// Writes one row-major result to each temporary file, then renames them.
   Status commit(std::span<const TensorView> results);
+  /// The same for other contents, which `write` gives for the file of each
+  /// index.
+  Status commit(llvm::function_ref<void(llvm::raw_ostream &, size_t)> write);
 
 private:
   struct File {

@@ -272,6 +272,39 @@ TEST_F(CApi, AnAllocatorMayItselfCallTheApi) {
   EXPECT_THAT(einsum(), isRefused("both allocate and free"));
 }
 
+TEST_F(CApi, ASearchTakesOptionsAndCanBeCancelled) {
+  std::vector<tensorc_type> types(
+      40, {.dtype = TENSORC_F32, .rank = 2, .shape = kShape});
+  // A ring in which each label is also joined to a distant one.
+  std::vector<std::array<int64_t, 2>> labels(types.size());
+  std::vector<tensorc_list> lists(types.size());
+  for (int64_t index = 0; index < 40; ++index) {
+    labels[index] = {index % 20, (index + (index < 20 ? 1 : 7)) % 20};
+    lists[index] = {labels[index].data(), 2};
+  }
+  tensorc_summary *summary = nullptr;
+  auto summarize = [&] {
+    return tensorc_einsum_summarize(nullptr, types.data(), types.size(),
+                                    &options, &summary);
+  };
+  options.input_labels = lists.data();
+  options.optimize = TENSORC_OPTIMIZE_SEARCH;
+  options.search_time_limit = 0.01;
+  ASSERT_THAT(summarize(), isOk());
+  EXPECT_EQ(summary->path_length, 39U);
+  tensorc_summary_destroy(summary);
+
+  int answer = 1;
+  options.search_time_limit = 1e9;
+  options.cancelled = [](void *context) {
+    return *static_cast<int *>(context);
+  };
+  options.cancelled_context = &answer;
+  EXPECT_THAT(summarize(), failsWith(TENSORC_CANCELLED, "cancelled"));
+  options.search_time_limit = -1;
+  EXPECT_THAT(summarize(), isRefused("the time limit is -1"));
+}
+
 TEST_F(CApi, OptionsOfOtherReleasesAreUnderstood) {
   options.size = offsetof(tensorc_einsum_options, optimize);
   options.optimize = 99;
@@ -331,8 +364,8 @@ TEST_F(CApi, RefusesNumbersThatNameNothing) {
   EXPECT_THAT(with(output.device.kind, 2),
               isRefused("device with the number 2"));
   EXPECT_THAT(with(compile.target, 4), isRefused("target with the number 4"));
-  EXPECT_THAT(with(options.optimize, 4),
-              isRefused("optimize with the number 4"));
+  EXPECT_THAT(with(options.optimize, 5),
+              isRefused("optimize with the number 5"));
   EXPECT_THAT(c, testing::Each(0));
 }
 

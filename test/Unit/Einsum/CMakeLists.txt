@@ -1,1 +1,2 @@
 tensorc_unit_test(EinsumTests USES TensorcEinsum TensorcMlirShared)
+set_target_properties(EinsumTests PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -2,8 +2,14 @@
 
 #include "lib/Einsum/Order.h"
 
+#include "lib/Einsum/Deadline.h"
+#include "lib/Einsum/Metis.h"
+#include "lib/Einsum/MutableTree.h"
+#include "lib/Einsum/Random.h"
+#include "lib/Einsum/Search.h"
 #include "test/Unit/Einsum/Bind.h"
 
+#include <csignal>
 #include <gmock/gmock.h>
 #include <random>
 
@@ -11,8 +17,9 @@ using namespace tensorc;
 using namespace tensorc::notation;
 using testing::HasSubstr;
 
-static ContractionPath pathOf(const Network &network, const Order &order) {
-  Result<ContractionTree> tree = chooseOrder(network, order);
+static ContractionPath pathOf(const Network &network, const Order &order,
+                              const SearchOptions &options = {}) {
+  Result<ContractionTree> tree = chooseOrder(network, order, options);
   EXPECT_EQ(tree.status().message(), "");
   return tree.ok() ? toPath(*tree) : ContractionPath();
 }
@@ -67,24 +74,6 @@ static Cost bruteForce(const Network &network, const std::vector<Modes> &live,
     }
   }
   return best;
-}
-
-static Network randomNetwork(std::mt19937 &random, size_t operands) {
-  std::array<int64_t, 8> extents{};
-  for (int64_t &extent : extents)
-    extent = 1 + random() % 7;
-  LabelLists lists{.output = std::vector<int64_t>()};
-  Shapes shapes(operands);
-  for (std::vector<int64_t> &shape : shapes) {
-    std::vector<int64_t> &labels = lists.inputs.emplace_back(random() % 5);
-    for (int64_t &label : labels) {
-      label = random() % extents.size();
-      shape.push_back(extents[label]);
-      if (random() % 6 == 0)
-        lists.output->push_back(label);
-    }
-  }
-  return networkOf(lists, shapes);
 }
 
 /// A chain of 2x2 matrices, which may all share a batch label.
@@ -151,9 +140,9 @@ TEST(Order, LeftToRight) {
 TEST(Order, ParenthesesBindEveryStrategyAndPath) {
   Network network = networkOf("i,(ij,jk)->k", {{9}, {9, 9}, {9, 9}});
   ContractionPath path = {{1, 2}, {0, 1}};
-  for (const Order &order :
-       std::vector<Order>{Optimize::Auto, Optimize::LeftToRight,
-                          Optimize::Greedy, Optimize::Optimal, path})
+  for (const Order &order : std::vector<Order>{
+           Optimize::Auto, Optimize::LeftToRight, Optimize::Greedy,
+           Optimize::Optimal, Optimize::Search, path})
     EXPECT_EQ(pathOf(network, order), path);
   EXPECT_THAT(errorOf(network, ContractionPath{{0, 1}, {0, 1}}),
               HasSubstr("never forms the product of operands 1 to 2"));
@@ -181,4 +170,130 @@ TEST(Order, AnInvalidPathNamesTheStep) {
             "step 0 of the path, (), names no operand");
   EXPECT_EQ(errorOf(network, ContractionPath{{0, 1}}),
             "the path leaves 2 of 3 operands, but must leave only one");
+}
+
+TEST(Order, AutoSpendsMultiplyAddsToSaveMuchTraffic) {
+  // With the small operands first, the long mode is read and written once.
+  Network network = networkOf("ni,ij,jk->nk", {{1000000, 8}, {8, 3}, {3, 8}});
+  EXPECT_EQ(pathOf(network, Optimize::Optimal),
+            (ContractionPath{{0, 1}, {0, 1}}));
+  EXPECT_EQ(pathOf(network, Optimize::Auto), (ContractionPath{{1, 2}, {0, 1}}));
+}
+
+TEST(Order, AutoDoesNotTripleTheWorkToSaveLittle) {
+  Network network = networkOf("ai,bj,ck,eijk->eabc",
+                              {{10, 8}, {10, 8}, {10, 8}, {9999, 8, 8, 8}});
+  EXPECT_EQ(costOf(network, pathOf(network, Optimize::Auto)),
+            costOf(network, pathOf(network, Optimize::Optimal)));
+}
+
+TEST(Order, AutoBeatsGreedyAndRepeatsItself) {
+  Network network = lattice(14);
+  ContractionPath path = pathOf(network, Optimize::Auto);
+  EXPECT_LT(costOf(network, path).first,
+            costOf(network, pathOf(network, Optimize::Greedy)).first);
+  EXPECT_EQ(pathOf(network, Optimize::Auto, {.seed = 7}), path);
+}
+
+TEST(MutableTree, KeepsItsCostTrueThroughEveryChange) {
+  std::mt19937 generator(3);
+  Random random(3);
+  Deadline never;
+  for (size_t operands = 2; operands < 60; ++operands) {
+    Network network = randomNetwork(generator, operands);
+    MutableTree tree(network,
+                     chooseOrder(network, Optimize::LeftToRight)->pairs(), 1);
+    double before = tree.cost();
+    for (int round = 0; round < 2; ++round) {
+      tree.anneal({20, 1}, random, never);
+      tree.reorderSubtrees(5, 10, never);
+    }
+    auto [multiplyAdds, elements] =
+        costOf(network, toPath(treeOf(network, tree.pairs())));
+    EXPECT_NEAR(tree.cost(), multiplyAdds + elements, 1e-9 * before);
+    EXPECT_LE(tree.cost(), before);
+  }
+}
+
+TEST(Search, EveryKindOfNewTreeIsComplete) {
+  std::mt19937 generator(4);
+  Random random(4);
+  Deadline never;
+  ASSERT_EQ(Metis::open().status().message(), "");
+  for (size_t operands = 1; operands < 50; ++operands) {
+    Network network = randomNetwork(generator, operands);
+    ContractionTree eliminated(network), bisected(network), simplified(network);
+    multiplyByElimination(eliminated, random, never);
+    multiplyByBisection(bisected, *Metis::open(), random, never);
+    multiplyGreedily(simplified, simplify(simplified, 100));
+    for (const ContractionTree *tree : {&eliminated, &bisected, &simplified})
+      EXPECT_EQ(checkPath(network, toPath(*tree)).message(), "");
+  }
+}
+
+TEST(Search, FindsTheOptimumOrNearly) {
+  Network network = lattice(4);
+  EXPECT_LE(costOf(network, pathOf(network, Optimize::Search)).first,
+            1.2 * costOf(network, pathOf(network, Optimize::Optimal)).first);
+}
+
+TEST(Search, ASeedGivesOneOrderOnAnyNumberOfThreads) {
+  Network network = lattice(10);
+  ContractionPath path =
+      pathOf(network, Optimize::Search, {.seed = 5, .threads = 1});
+  EXPECT_EQ(pathOf(network, Optimize::Search, {.seed = 5, .threads = 3}), path);
+  EXPECT_NE(pathOf(network, Optimize::Search, {.seed = 6}), path);
+}
+
+TEST(Search, WithNoTimeStillGivesAnOrder) {
+  Network network = lattice(10);
+  EXPECT_LE(costOf(network, pathOf(network, Optimize::Search, {.timeLimit = 0}))
+                .first,
+            1.2 * costOf(network, pathOf(network, Optimize::Greedy)).first);
+  for (double limit : {-1.0F, NAN, INFINITY})
+    EXPECT_THAT(chooseOrder(network, Optimize::Search, {.timeLimit = limit})
+                    .status()
+                    .message(),
+                HasSubstr("must be finite, and zero or more"));
+}
+
+TEST(Search, IsCancelledFromTheCallersThread) {
+  Network network = lattice(30);
+  for (Optimize strategy : {Optimize::Auto, Optimize::Search}) {
+    int calls = 0;
+    auto cancelled = [&, caller = std::this_thread::get_id()] {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      return ++calls == 2;
+    };
+    EXPECT_EQ(chooseOrder(network, strategy,
+                          {.timeLimit = 1e9, .cancelled = cancelled})
+                  .status()
+                  .code(),
+              ErrorCode::Cancelled);
+    EXPECT_EQ(calls, 2);
+  }
+}
+
+TEST(Search, MetisLeavesTheHostsStateAlone) {
+  // Restoring a handler with signal() would lose its flags.
+  struct sigaction wanted = {}, old = {}, seen = {};
+  wanted.sa_sigaction = [](int, siginfo_t *, void *) {};
+  wanted.sa_flags = SA_SIGINFO;
+  sigaction(SIGTERM, &wanted, &old);
+  std::srand(1);
+  int next = std::rand();
+  std::srand(1);
+
+  Metis::Graph ring(8);
+  for (unsigned vertex = 0; vertex < 8; ++vertex)
+    ring[vertex][(vertex + 1) % 8] = ring[(vertex + 1) % 8][vertex] =
+        vertex % 4 == 3 ? 1 : 9;
+  ASSERT_TRUE(Metis::open().ok());
+  std::vector<bool> sides = Metis::open()->bisect(ring, 0.1, 2);
+  for (unsigned vertex = 0; vertex < 8; ++vertex)
+    EXPECT_EQ(sides[vertex] == sides[0], vertex < 4);
+
+  EXPECT_EQ(std::rand(), next);
+  sigaction(SIGTERM, &old, &seen);
+  EXPECT_TRUE(seen.sa_flags & SA_SIGINFO);
 }
