@@ -234,6 +234,25 @@ TENSORC_API Expr layer_norm(const Expr &x, const Axes &axes,
 TENSORC_API Expr rms_norm(const Expr &x, const Axes &axes,
                           const std::optional<Expr> &weight = std::nullopt,
                           const std::optional<Expr> &epsilon = std::nullopt);
+
+/// The first half of `x` along `axis`, times the sigmoid of the second.
+TENSORC_API Expr glu(const Expr &x, int64_t axis = -1);
+
+enum class LossReduction : uint8_t { None, Mean, Sum };
+
+/// In these three, `target` and the weights broadcast to the shape of `input`.
+TENSORC_API Expr mse_loss(const Expr &input, const Expr &target,
+                          LossReduction reduction = LossReduction::Mean);
+/// `input` holds probabilities, whose logarithms count as at least -100.
+TENSORC_API Expr
+binary_cross_entropy(const Expr &input, const Expr &target,
+                     const std::optional<Expr> &weight = std::nullopt,
+                     LossReduction reduction = LossReduction::Mean);
+TENSORC_API Expr binary_cross_entropy_with_logits(
+    const Expr &input, const Expr &target,
+    const std::optional<Expr> &weight = std::nullopt,
+    const std::optional<Expr> &positiveWeight = std::nullopt,
+    LossReduction reduction = LossReduction::Mean);
 // NOLINTEND(readability-identifier-naming)
 
 } // namespace tensorc::expr

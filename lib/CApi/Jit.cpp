@@ -131,8 +131,28 @@ struct Call {
 
   Expression expression;
   EinsumOptions options;
-  std::vector<TensorView> operands;
-  std::vector<TensorView> outputs;
+};
+
+/// The same, for an einsum that runs at once.
+struct RunningCall : Call {
+  Status read(const char *subscripts, const tensorc_view *from, size_t count,
+              const tensorc_view *to, const tensorc_einsum_options *callers,
+              const tensorc_run_options *how) {
+    TC_TRY_LET(views, readViews(from, count, "operand", operandRoom));
+    operands = views;
+    TC_TRY(readViews(to, 1, "output", outputRoom).status());
+    TC_TRY(Call::read(subscripts, count, callers));
+    TC_TRY_LET(given, readRunOptions(how));
+    run = given;
+    return {};
+  }
+  const TensorView &output() const { return outputRoom.front(); }
+
+  std::span<const TensorView> operands;
+  RunOptions run;
+
+private:
+  std::vector<TensorView> operandRoom, outputRoom;
 };
 } // namespace
 
@@ -142,13 +162,11 @@ tensorc_status tensorc_einsum(const char *subscripts,
                               const tensorc_einsum_options *options,
                               const tensorc_run_options *run) {
   return guard([&]() -> Status {
-    Reused<Call> call;
-    TC_TRY_LET(from,
-               readViews(operands, operand_count, "operand", call->operands));
-    TC_TRY_LET(to, readViews(output, 1, "output", call->outputs));
-    TC_TRY(call->read(subscripts, operand_count, options));
-    TC_TRY_LET(how, readRunOptions(run));
-    return einsum(call->expression, from, to[0], call->options, how);
+    Reused<RunningCall> call;
+    TC_TRY(
+        call->read(subscripts, operands, operand_count, output, options, run));
+    return einsum(call->expression, call->operands, call->output(),
+                  call->options, call->run);
   });
 }
 
@@ -157,16 +175,13 @@ tensorc_status tensorc_einsum_accumulate(
     size_t operand_count, tensorc_scalar beta, const tensorc_view *output,
     const tensorc_einsum_options *options, const tensorc_run_options *run) {
   return guard([&]() -> Status {
-    Reused<Call> call;
-    TC_TRY_LET(from,
-               readViews(operands, operand_count, "operand", call->operands));
-    TC_TRY_LET(to, readViews(output, 1, "output", call->outputs));
-    TC_TRY(call->read(subscripts, operand_count, options));
-    TC_TRY_LET(how, readRunOptions(run));
+    Reused<RunningCall> call;
+    TC_TRY(
+        call->read(subscripts, operands, operand_count, output, options, run));
     TC_TRY_LET(ofEinsum, readScalar(alpha));
     TC_TRY_LET(ofOutput, readScalar(beta));
-    return einsum(call->expression, ofEinsum, from, ofOutput, to[0],
-                  call->options, how);
+    return einsum(call->expression, ofEinsum, call->operands, ofOutput,
+                  call->output(), call->options, call->run);
   });
 }
 

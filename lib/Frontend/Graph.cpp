@@ -78,6 +78,18 @@ static Result<TensorType> typeOf(const Output &output,
   return type;
 }
 
+/// `value`, or if that is a reduction's result, what was rounded to give it.
+static Expr unrounded(const Expr &value) {
+  const Node &node = Node::of(value);
+  auto isRounded = [](const Node &result) {
+    return result.as<Cast>() && result.as<Cast>()->roundsResult;
+  };
+  // The reduced axes may have been brought back since.
+  if (node.as<Reshape>() && isRounded(Node::of(node.operands[0])))
+    return reshape(unrounded(node.operands[0]), value.shape());
+  return isRounded(node) ? node.operands[0] : value;
+}
+
 Result<Graph> Graph::of(const std::vector<Expr> &inputs,
                         const std::vector<Output> &outputs) {
   Graph graph;
@@ -99,7 +111,10 @@ Result<Graph> Graph::of(const std::vector<Expr> &inputs,
     std::string name = "output " + std::to_string(index);
     TC_TRY_LET(type, typeOf(output, name));
     graph.outputs.push_back(type);
-    graph.results.push_back(expr::cast(asTensor(output.value), type.dtype));
+    Expr value = asTensor(output.value);
+    graph.results.push_back(value.dtype() == type.dtype
+                                ? value
+                                : expr::cast(unrounded(value), type.dtype));
     TC_TRY(appendNeeded(graph, graph.results.back(), name));
   }
   return graph;

@@ -158,9 +158,12 @@ static Value emitScaled(Op op, ImplicitLocOpBuilder &b, DType part,
   return mlir::complex::CreateOp::create(b, number.getType(), real, imaginary);
 }
 
-static Value emitNamedOp(NamedOp named, ImplicitLocOpBuilder &b,
+static Value emitNamedOp(const Node &node, ImplicitLocOpBuilder &b,
                          ValueRange operands) {
-  auto [op, compute] = named;
+  auto [op, compute] = *node.as<NamedOp>();
+  if ((op == Op::Pow || op == Op::FloatPower) && node.operands[1].isScalar() &&
+      !Node::of(node.operands[1]).as<Literal>())
+    return ops::emitPowerOfScalar(op, b, compute, operands[0], operands[1]);
   if ((op != Op::Mul && op != Op::Div) ||
       operands[0].getType() == operands[1].getType())
     return ops::emit(op, b, compute, operands);
@@ -176,7 +179,7 @@ Value Lowering::lowerNamedOp(const Node &node) {
     elements.push_back(elementOf(operand, operandTypeOf(node, position)));
   return createPointwise(
       elements, node.dtype, [&](ImplicitLocOpBuilder &b, ValueRange operands) {
-        return ops::emitCast(b, emitNamedOp(named, b, operands),
+        return ops::emitCast(b, emitNamedOp(node, b, operands),
                              ops::emittedType(named.op, named.compute),
                              node.dtype);
       });

@@ -110,6 +110,16 @@ DType Expr::dtype() const {
 
 Expr expr::asTensor(const Expr &x) { return cast(x, x.dtype()); }
 
+Expr expr::roundResult(const Expr &x, DType dtype) {
+  if (!x.status().ok() || x.dtype() == dtype)
+    return x;
+  return Node::create({Cast{/*roundsResult=*/true},
+                       {x},
+                       dtype,
+                       x.shape(),
+                       Node::of(x).strides});
+}
+
 std::string expr::spell(const Expr &x) {
   static constexpr const char *kScalars[] = {
       "a bool scalar", "an integer scalar", "a real scalar",

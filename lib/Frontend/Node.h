@@ -23,7 +23,10 @@ struct ScalarInput {};
 struct Literal {
   Scalar number;
 };
-struct Cast {};
+struct Cast {
+  /// Whether roundResult made it.
+  bool roundsResult = false;
+};
 /// Converts its operands as operandTypeOf says, and its value to its dtype.
 struct NamedOp {
   Op op;
@@ -98,6 +101,9 @@ Expr checked(std::string_view name, const std::vector<Expr> &operands,
 
 /// `x`, or for a scalar, a tensor with no axes of the type that it has alone.
 Expr asTensor(const Expr &x);
+
+/// The cast that ends a reduction. An output of another type skips it.
+Expr roundResult(const Expr &x, DType dtype);
 
 /// "2x3xf32" or "a real scalar", for messages.
 std::string spell(const Expr &x);

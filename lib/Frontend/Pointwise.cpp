@@ -117,6 +117,25 @@ static Status checkUnpromoted(const OpInfo &info, unsigned position,
       " is ", spell(operand), ", but the op computes in ", toString(compute));
 }
 
+static bool choosesByOrder(Op op) {
+  return llvm::is_contained({Op::Clamp, Op::ClampMin, Op::ClampMax, Op::Minimum,
+                             Op::Maximum, Op::Fmin, Op::Fmax},
+                            op);
+}
+
+/// The integer `x`, or the nearest that the integer type `dtype` holds.
+static Expr saturate(const Expr &x, DType dtype) {
+  auto largest = [](DType type) {
+    return UINT64_MAX >> (64 - 8 * byteWidth(type) + !isUnsigned(type));
+  };
+  bool isNarrower = largest(dtype) < largest(x.dtype());
+  Expr limited = isNarrower ? clamp_max(x, largest(dtype)) : x;
+  if (isUnsigned(x.dtype()) || !(isNarrower || isUnsigned(dtype)))
+    return limited;
+  return clamp_min(
+      limited, isUnsigned(dtype) ? 0 : ~static_cast<int64_t>(largest(dtype)));
+}
+
 static Result<Expr> applyNamed(const OpInfo &info, std::vector<Expr> operands) {
   TC_TRY(checkOperandCount(info, operands.size()));
   TC_TRY_LET(shape, broadcastShapes(operands));
@@ -140,11 +159,16 @@ static Result<Expr> applyNamed(const OpInfo &info, std::vector<Expr> operands) {
   // An f16 that holds 0.1 equals 0.1, although the two are compared in f32.
   bool comparesHalves = info.promotion == Promotion::AlwaysBool &&
                         withoutHalves(common) != common;
+  // A bound that wrapped would cut off what lies within it.
+  bool saturates = choosesByOrder(info.op) && !isScalar &&
+                   categoryOf(common) == Category::Integer;
   for (auto [position, operand] : llvm::enumerate(operands)) {
     if (!ops::isPromoted(info.op, position))
       TC_TRY(checkUnpromoted(info, position, operand, types.compute));
     else if (comparesHalves)
       operand = expr::cast(operand, common);
+    else if (saturates && categoryOf(operand.dtype()) == Category::Integer)
+      operand = saturate(operand, common);
   }
   std::vector<int64_t> strides = inheritStrides(operands, shape);
   return Node::create({NamedOp{info.op, types.compute}, std::move(operands),

@@ -135,8 +135,8 @@ static Expr accumulate(std::string_view name, Combiner combiner, const Expr &x,
                        const Axes &axes, bool keepDims) {
   return reduction(name, kAnyType, x, axes, keepDims, [&](const Rows &rows) {
     DType dtype = sumTypeOf(x.dtype());
-    return expr::cast(rows.reduce(combiner, widen(expr::cast(x, dtype))),
-                      dtype);
+    return roundResult(rows.reduce(combiner, widen(expr::cast(x, dtype))),
+                       dtype);
   });
 }
 
@@ -189,7 +189,7 @@ Expr expr::all(const Expr &x, const Axes &axes, bool keepDims) {
 
 Expr expr::mean(const Expr &x, const Axes &axes, bool keepDims) {
   return reduction("mean", kInexact, x, axes, keepDims, [&](const Rows &rows) {
-    return expr::cast(rows.mean(widen(x)), x.dtype());
+    return roundResult(rows.mean(widen(x)), x.dtype());
   });
 }
 
@@ -208,8 +208,8 @@ Expr expr::var(const Expr &x, const Axes &axes, bool keepDims,
     Expr squares = squaredMagnitude(center(rows, widen(x)));
     double freedom =
         std::max(static_cast<double>(rows.length()) - correction, 0.0);
-    return expr::cast(rows.reduce(Combiner::Sum, squares) / freedom,
-                      partOf(x.dtype()));
+    return roundResult(rows.reduce(Combiner::Sum, squares) / freedom,
+                       partOf(x.dtype()));
   });
 }
 
@@ -220,12 +220,12 @@ Expr expr::cumsum(const Expr &x, int64_t axis) {
     Expr terms = widen(expr::cast(x, dtype));
     if (x.shape().empty())
       return expr::cast(x, dtype);
-    return expr::cast(Node::create({Cumsum{along},
-                                    {terms},
-                                    terms.dtype(),
-                                    x.shape(),
-                                    Node::of(x).strides}),
-                      dtype);
+    return roundResult(Node::create({Cumsum{along},
+                                     {terms},
+                                     terms.dtype(),
+                                     x.shape(),
+                                     Node::of(x).strides}),
+                       dtype);
   });
 }
 
@@ -241,12 +241,12 @@ Expr expr::logsumexp(const Expr &x, const Axes &axes, bool keepDims) {
         Expr wide = widen(expr::cast(x, dtype));
         if (rows.length() > kLongestHeldRow) {
           auto [max, sum] = reduceInOnePass(rows, wide);
-          return expr::cast(log(sum) + max, dtype);
+          return roundResult(log(sum) + max, dtype);
         }
         Expr max = rows.reduce(Combiner::Max, wide);
         Expr shift = where(isinf(max), 0, max);
         Expr sum = rows.reduce(Combiner::Sum, exp(wide - rows.keep(shift)));
-        return expr::cast(log(sum) + shift, dtype);
+        return roundResult(log(sum) + shift, dtype);
       });
 }
 
@@ -254,7 +254,7 @@ Expr expr::softmax(const Expr &x, const Axes &axes) {
   return overRows("softmax", kReal, x, axes, [&](const Rows &rows) {
     Expr wide = widen(x);
     auto normalize = [&](const Expr &powers, const Expr &sum) {
-      return expr::cast(powers * rows.keep(reciprocal(sum)), x.dtype());
+      return roundResult(powers * rows.keep(reciprocal(sum)), x.dtype());
     };
     if (rows.length() > kLongestHeldRow) {
       auto [max, sum] = reduceInOnePass(rows, wide);
@@ -288,7 +288,7 @@ static Expr norm(std::string_view name, bool centers, const Expr &x,
     y = y * rows.keep(rsqrt(rows.mean(square(y)) + epsilon));
     if (weight)
       y = y * *weight;
-    return expr::cast(bias ? y + *bias : y, x.dtype());
+    return roundResult(bias ? y + *bias : y, x.dtype());
   });
 }
 

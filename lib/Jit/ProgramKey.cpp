@@ -120,30 +120,31 @@ void ProgramKey::add(const expr::Node &node) {
   add(node.shape);
   add(node.isScalar);
   add(static_cast<int64_t>(node.operation.index()));
-  std::visit(
-      llvm::makeVisitor([&](const Input &input) { add(input.type); },
-                        [&](const Literal &literal) { add(literal.number); },
-                        [&](const NamedOp &named) {
-                          add(static_cast<int64_t>(named.op));
-                          add(static_cast<int64_t>(named.compute));
-                        },
-                        [&](const Contraction &contraction) {
-                          add(std::string_view(contraction.subscripts));
-                          add(contraction.path);
-                        },
-                        [&](const Transpose &view) { add(view.permutation); },
-                        [&](const Slice &view) {
-                          add(view.offsets);
-                          add(view.steps);
-                        },
-                        [&](const Reduce &reduce) {
-                          add(static_cast<int64_t>(reduce.combiner));
-                          add(reduce.axes);
-                        },
-                        [&](const Cumsum &scan) { add(scan.axis); },
-                        [](auto operation) {
-                          static_assert(std::is_empty_v<decltype(operation)>,
-                                        "every attribute belongs in the key");
-                        }),
-      node.operation);
+  std::visit(llvm::makeVisitor(
+                 [&](const Input &input) { add(input.type); },
+                 [&](const Literal &literal) { add(literal.number); },
+                 [&](const NamedOp &named) {
+                   add(static_cast<int64_t>(named.op));
+                   add(static_cast<int64_t>(named.compute));
+                 },
+                 [&](const Contraction &contraction) {
+                   add(std::string_view(contraction.subscripts));
+                   add(contraction.path);
+                 },
+                 [&](const Transpose &view) { add(view.permutation); },
+                 [&](const Slice &view) {
+                   add(view.offsets);
+                   add(view.steps);
+                 },
+                 [&](const Cast &cast) { add(int64_t{cast.roundsResult}); },
+                 [&](const Reduce &reduce) {
+                   add(static_cast<int64_t>(reduce.combiner));
+                   add(reduce.axes);
+                 },
+                 [&](const Cumsum &scan) { add(scan.axis); },
+                 [](auto operation) {
+                   static_assert(std::is_empty_v<decltype(operation)>,
+                                 "every attribute belongs in the key");
+                 }),
+             node.operation);
 }

@@ -65,6 +65,9 @@ void ops::defineActivation(Library &library) {
                                });
   library.define(Op::LeakyRelu, leakyRelu);
   library.define(Op::Prelu, leakyRelu);
+  library.define(Op::Rrelu, [](Real x, Real lower, Real upper) {
+    return leakyRelu(x, (lower + upper) * 0.5);
+  });
   library.define(Op::Elu, [](Real x, Real alpha) {
     return select(x > 0, x, alpha * expm1(x));
   });

@@ -124,7 +124,7 @@ static Complex pow(Complex z, Complex w) {
   return select(w == 0, {1, zero}, power);
 }
 
-/// The exponents that PyTorch, too, treats apart when they are scalars.
+/// Has a case for each of kSpecialExponents.
 template <typename T>
 static T power(T x, T y) {
   if (y.is(1))

@@ -238,6 +238,12 @@ Real roughDivide(Real x, Real y) {
   return quotient;
 }
 
+Real toF64(Real x) {
+  return x.isDouble()
+             ? x
+             : Real(create<arith::ExtFOp>(x, x.builder->getF64Type(), x.value));
+}
+
 Real convertLike(Real x, Real other) {
   Type type = other.value.getType();
   if (x.value.getType() == type)

@@ -6,7 +6,7 @@
 //
 // builds math.absf, arith.constant, arith.addf and arith.divf. A literal takes
 // the type of the other operand, which must therefore not be a literal too.
-// Nothing branches: both arms of a select are computed.
+// Both arms of a select are computed; Control.h has branches and loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -116,6 +116,7 @@ Real max(Real x, Real y);
 /// In f32 a GPU may be 2 ulp off, and may take 1 / y for zero past 2^126. That
 /// costs a third of the instructions, and no branch.
 Real roughDivide(Real x, Real y);
+Real toF64(Real x);
 /// `x` in the type of `other`.
 Real convertLike(Real x, Real other);
 Int bitsOf(Real x);

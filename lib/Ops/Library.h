@@ -79,13 +79,19 @@ private:
   llvm::DenseMap<std::pair<Op, Sort>, Formula> formulas;
 };
 
+/// Those that pow, as in PyTorch, treats apart when they are scalars.
+inline constexpr double kSpecialExponents[] = {2, 0.5, -1, 3, -0.5, -2, 1};
+
 /// One family each, in the file of that name.
 void defineActivation(Library &library);
 void defineArithmetic(Library &library);
+void defineBessel(Library &library);
 void defineComparison(Library &library);
 void defineComplex(Library &library);
 void defineExponential(Library &library);
+void defineGamma(Library &library);
 void defineLogical(Library &library);
+void definePolynomials(Library &library);
 void defineRounding(Library &library);
 void defineSpecial(Library &library);
 void defineTrigonometric(Library &library);

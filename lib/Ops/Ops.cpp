@@ -3,12 +3,14 @@
 #include "lib/Ops/Ops.h"
 
 #include "dialects/Tc/ElementTypes.h"
+#include "lib/Ops/Control.h"
 #include "lib/Ops/Library.h"
 #include "lib/Transforms/Tc/Scalars.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace tensorc;
 using namespace tensorc::ops;
@@ -78,8 +80,9 @@ static const Formula *findFormula(Op op, DType compute) {
   // Never destroyed: another thread may be compiling while the process exits.
   static const Library *library = [] {
     auto *library = new Library;
-    for (auto define : {defineActivation, defineArithmetic, defineComparison,
-                        defineComplex, defineExponential, defineLogical,
+    for (auto define : {defineActivation, defineArithmetic, defineBessel,
+                        defineComparison, defineComplex, defineExponential,
+                        defineGamma, defineLogical, definePolynomials,
                         defineRounding, defineSpecial, defineTrigonometric})
       define(*library);
     return library;
@@ -160,7 +163,7 @@ mlir::Value ops::emit(Op op, mlir::ImplicitLocOpBuilder &b, DType compute,
                       mlir::ValueRange operands) {
   b.getContext()
       ->loadDialect<mlir::arith::ArithDialect, mlir::complex::ComplexDialect,
-                    mlir::math::MathDialect>();
+                    mlir::math::MathDialect, mlir::scf::SCFDialect>();
   const OpInfo &info = describe(op);
   const Formula &formula = *findFormula(op, compute);
   llvm::SmallVector<Term> terms;
@@ -175,6 +178,29 @@ mlir::Value ops::emit(Op op, mlir::ImplicitLocOpBuilder &b, DType compute,
         {&b, value, !type.isUnsignedInteger() && !type.isInteger(1)});
   }
   return formula.emit(terms);
+}
+
+/// Tries each of `exponents` in turn.
+static mlir::Value emitPowerAmong(llvm::ArrayRef<double> exponents, Op op,
+                                  mlir::ImplicitLocOpBuilder &b, DType compute,
+                                  mlir::Value x, mlir::Value y) {
+  if (exponents.empty())
+    return emit(op, b, compute, {x, y});
+  mlir::Value known = emitConstant(b, y.getType(), exponents.front());
+  return branch(
+      Bool(Term{&b, emit(Op::Eq, b, compute, {y, known})}),
+      [&] { return emit(op, b, compute, {x, known}); },
+      [&] {
+        return emitPowerAmong(exponents.drop_front(), op, b, compute, x, y);
+      });
+}
+
+mlir::Value ops::emitPowerOfScalar(Op op, mlir::ImplicitLocOpBuilder &b,
+                                   DType compute, mlir::Value x,
+                                   mlir::Value y) {
+  if (sortOf(compute) < Sort::Real)
+    return emit(op, b, compute, {x, y});
+  return emitPowerAmong(kSpecialExponents, op, b, compute, x, y);
 }
 
 mlir::Value ops::emitCast(mlir::ImplicitLocOpBuilder &b, mlir::Value value,

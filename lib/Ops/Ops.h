@@ -48,6 +48,11 @@ DType emittedType(Op op, DType compute);
 mlir::Value emit(Op op, mlir::ImplicitLocOpBuilder &b, DType compute,
                  mlir::ValueRange operands);
 
+/// Emits pow or float_power of an exponent that is a run-time scalar, with
+/// branches to the cases that a literal exponent gets.
+mlir::Value emitPowerOfScalar(Op op, mlir::ImplicitLocOpBuilder &b,
+                              DType compute, mlir::Value x, mlir::Value y);
+
 /// Converts between any two dtypes, as tc::createCast does. From complex to a
 /// real type other than bool, the imaginary part is dropped.
 mlir::Value emitCast(mlir::ImplicitLocOpBuilder &b, mlir::Value value,

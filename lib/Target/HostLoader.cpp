@@ -2,6 +2,7 @@
 
 #include "lib/Target/HostLoader.h"
 
+#include "lib/Target/HostConversions.h"
 #include "lib/Target/HostSymbols.h"
 #include "lib/Target/Machines.h"
 #include "lib/Target/Simulator/Simulator.h"
@@ -39,6 +40,7 @@ public:
 private:
   llvm::Error readSymbols(llvm::MemoryBufferRef code, orc::SymbolMap &imports,
                           orc::SymbolLookupSet &exports);
+  llvm::Error addConversions(orc::JITDylib &library);
   llvm::Error linkObject(llvm::StringRef code);
 
   std::string linkErrors;
@@ -46,6 +48,7 @@ private:
   orc::ObjectLinkingLayer linker;
   llvm::StringMap<HostEntry> entries;
   bool simulated;
+  bool needsConversions = false;
 };
 } // namespace
 
@@ -67,12 +70,26 @@ llvm::Error LoadedObject::readSymbols(llvm::MemoryBufferRef code,
       exports.add(session.intern(name));
     if (!(flags & llvm::object::SymbolRef::SF_Undefined))
       continue;
+    if (isHostConversion(name)) {
+      needsConversions = true;
+      continue;
+    }
     void *hook = sim::findHook(name);
     if (void *address = hook ? hook : findHostFunction(name))
       imports[session.intern(name)] = {orc::ExecutorAddr::fromPtr(address),
                                        llvm::JITSymbolFlags::Exported};
   }
   return llvm::Error::success();
+}
+
+llvm::Error LoadedObject::addConversions(orc::JITDylib &library) {
+  if (!needsConversions)
+    return llvm::Error::success();
+  const Result<std::string> &object = hostConversions();
+  if (!object.ok())
+    return llvm::createStringError(object.status().message());
+  return linker.add(
+      library, llvm::MemoryBuffer::getMemBufferCopy(*object, "conversions"));
 }
 
 llvm::Error LoadedObject::linkObject(llvm::StringRef code) {
@@ -84,6 +101,8 @@ llvm::Error LoadedObject::linkObject(llvm::StringRef code) {
 
   orc::JITDylib &library = session.createBareJITDylib("kernels");
   if (llvm::Error error = library.define(absoluteSymbols(std::move(imports))))
+    return error;
+  if (llvm::Error error = addConversions(library))
     return error;
   if (llvm::Error error = linker.add(library, std::move(buffer)))
     return error;

@@ -7,8 +7,7 @@
 
 namespace tensorc::target {
 
-/// The address of a function that generated code leaves undefined: a conversion
-/// of f16 or bf16, or one of the C library's. Null if there is none.
+/// The address of one of the C library's functions, or null.
 void *findHostFunction(std::string_view name);
 
 } // namespace tensorc::target

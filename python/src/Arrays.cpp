@@ -82,8 +82,8 @@ void *Arrays::allocateScratch(void *self, size_t bytes, int gpu, void *) {
   }
 }
 
-void Arrays::run(const Plan &plan, std::span<const TensorView> views,
-                 std::span<const Scalar> scalars, nb::handle output) {
+Status Arrays::run(const Plan &plan, std::span<const TensorView> views,
+                   std::span<const Scalar> scalars, nb::handle output) {
   RunOptions options;
   if (Device device = views.back().device; device.kind == Device::Cuda) {
     options.stream = stream(output, device.ordinal);
@@ -98,5 +98,5 @@ void Arrays::run(const Plan &plan, std::span<const TensorView> views,
   });
   if (scratchError)
     std::rethrow_exception(scratchError);
-  check(status);
+  return status;
 }

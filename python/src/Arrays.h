@@ -21,8 +21,8 @@ public:
   /// On a GPU, the library provides the stream and the scratch memory.
   /// `views` are the inputs and then the outputs, of which `output` is the
   /// last.
-  void run(const Plan &plan, std::span<const TensorView> views,
-           std::span<const Scalar> scalars, nb::handle output);
+  Status run(const Plan &plan, std::span<const TensorView> views,
+             std::span<const Scalar> scalars, nb::handle output);
 
   /// Ends all views, and gives the run's scratch array if it had one.
   nb::object release();

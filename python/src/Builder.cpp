@@ -155,13 +155,26 @@ static void bindReductions(nb::module_ &module) {
   });
 }
 
+static void bindComposed(nb::module_ &module) {
+  nb::enum_<expr::LossReduction>(module, "LossReduction")
+      .value("none", expr::LossReduction::None)
+      .value("mean", expr::LossReduction::Mean)
+      .value("sum", expr::LossReduction::Sum);
+  module.def("glu", raising(expr::glu));
+  module.def("mse_loss", raising(expr::mse_loss));
+  module.def("binary_cross_entropy", raising(expr::binary_cross_entropy));
+  module.def("binary_cross_entropy_with_logits",
+             raising(expr::binary_cross_entropy_with_logits));
+}
+
 void python::bindBuilder(nb::module_ &module) {
   nb::class_<Expr>(module, "Expr")
       .def(nb::init<const Expr &>())
       .def_prop_ro("_dtype", [](const Expr &x) { return toString(x.dtype()); })
       .def_prop_ro("_shape", &Expr::shape);
-  module.def("literal",
-             [](nb::handle number) { return Expr(toScalar(number).value()); });
+  module.def("literal", [](nb::handle number) {
+    return Expr(unwrap(toScalar(number)).value());
+  });
   module.def("input", raising(Expr::input));
   module.def("scalar", [](const std::string &kind) {
     return Expr::scalar(dtypeNamed(kind));
@@ -170,4 +183,5 @@ void python::bindBuilder(nb::module_ &module) {
   bindPointwise(module);
   bindViews(module);
   bindReductions(module);
+  bindComposed(module);
 }

@@ -59,27 +59,31 @@ EinsumOptions python::toOptions(const std::optional<std::string> &dtype,
   return options;
 }
 
-static Scalar toInteger(nb::handle integer) {
+using Number = std::optional<Scalar>;
+
+static Result<Number> toInteger(nb::handle integer) {
   if (int64_t value = 0; nb::try_cast(integer, value))
-    return value;
+    return Number(value);
   if (uint64_t value = 0; nb::try_cast(integer, value))
-    return value;
-  PyErr_Format(PyExc_ValueError, "%R does not fit in 64 bits", integer.ptr());
-  throw nb::python_error();
+    return Number(value);
+  return Status(
+      ErrorCode::InvalidArgument,
+      nb::repr(integer).c_str() +
+          std::string(" does not fit in 64 bits; give it as a float"));
 }
 
-std::optional<Scalar> python::toScalar(nb::handle object) {
+Result<Number> python::toScalar(nb::handle object) {
   PyObject *number = object.ptr();
   if (PyFloat_CheckExact(number))
-    return PyFloat_AS_DOUBLE(number);
+    return Number(PyFloat_AS_DOUBLE(number));
   if (PyBool_Check(number))
-    return number == Py_True;
+    return Number(number == Py_True);
   if (PyLong_CheckExact(number))
     return toInteger(object);
   if (PyComplex_CheckExact(number))
-    return std::complex(PyComplex_RealAsDouble(number),
-                        PyComplex_ImagAsDouble(number));
-  return std::nullopt;
+    return Number(std::complex(PyComplex_RealAsDouble(number),
+                               PyComplex_ImagAsDouble(number)));
+  return Number();
 }
 
 DType python::kindOf(const Scalar &number) {

@@ -25,7 +25,7 @@ EinsumOptions toOptions(const std::optional<std::string> &dtype,
 
 /// The value of a bool, an int, a float or a complex. NumPy's scalars have
 /// dtypes of their own, and so count as arrays.
-std::optional<Scalar> toScalar(nb::handle object);
+Result<std::optional<Scalar>> toScalar(nb::handle object);
 
 /// The widest dtype of the number's kind.
 DType kindOf(const Scalar &number);

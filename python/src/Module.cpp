@@ -98,11 +98,13 @@ NB_MODULE(_native, module) {
   bindEinsum(module);
   bindBuilder(module);
   nb::class_<Operation>(module, "Operation")
-      .def(nb::init<nb::object, nb::object, nb::object, nb::dict>())
+      .def(
+          nb::init<std::string, nb::object, nb::object, nb::object, nb::dict>())
       .def("run", &Operation::run, "spec"_a.none(), "operands"_a,
            "out"_a.none())
       .def("call", &Operation::call, "spec"_a.none(), "arguments"_a,
            "out"_a.none())
-      .def("plan", &Operation::plan, "spec"_a.none(), "arguments"_a);
+      .def("plan", &Operation::plan, "spec"_a.none(), "arguments"_a,
+           "out"_a.none());
   module.def("use_torch_exchange", useTorchExchange);
 }

@@ -29,20 +29,24 @@ struct Operation::Call {
   std::vector<size_t> positions = {};
 
   /// Moves the numbers from `operands` to `scalars`.
-  void separateScalars() {
+  Status separateScalars() {
     for (size_t i = 0; i < operands.size(); ++i) {
-      if (std::optional<Scalar> number = toScalar(operands[i])) {
+      Result<std::optional<Scalar>> read = toScalar(operands[i]);
+      if (!read.ok())
+        return read.status();
+      if (const std::optional<Scalar> &number = *read) {
         scalars.push_back(*number);
         positions.push_back(i);
       }
     }
     if (scalars.empty())
-      return;
+      return {};
     nb::list arrays;
     for (size_t i = 0; i < operands.size(); ++i)
       if (!std::ranges::binary_search(positions, i))
         arrays.append(operands[i]);
     operands = nb::tuple(arrays);
+    return {};
   }
 
   /// Null unless the caller gives this output.
@@ -50,6 +54,24 @@ struct Operation::Call {
     if (index >= outs.size() || outs[index].is_none())
       return {};
     return outs[index];
+  }
+
+  /// Views the operands and then the given outputs, whose writable stand-ins
+  /// go to `outputs`.
+  std::vector<TensorView> view(nb::handle library, Arrays &arrays,
+                               std::vector<nb::object> &outputs) const {
+    std::vector<TensorView> views;
+    views.reserve(operands.size() + 1);
+    for (nb::handle operand : operands)
+      views.push_back(arrays.view(operand));
+    outputs.resize(outs.size());
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (nb::handle given = out(i)) {
+        outputs[i] = library.attr("writable")(given);
+        views.push_back(arrays.view(outputs[i]));
+      }
+    }
+    return views;
   }
 };
 
@@ -63,25 +85,33 @@ nb::object Operation::run(nb::handle spec, const nb::tuple &operands,
   return dispatch(call, operands, out);
 }
 
-nb::object Operation::call(nb::handle spec, const nb::tuple &arguments,
-                           nb::handle out) {
+void Operation::checkNamed(const Status &status) const {
+  if (!status.ok())
+    check({status.code(), name + ": " + status.message()});
+}
+
+Operation::Call Operation::sort(nb::handle spec, const nb::tuple &arguments,
+                                nb::handle out) const {
   Call call{spec, arguments,
             nb::isinstance<nb::tuple>(out) ? nb::borrow<nb::tuple>(out)
                                            : asOuts(out)};
-  call.separateScalars();
+  checkNamed(call.separateScalars());
+  return call;
+}
+
+nb::object Operation::call(nb::handle spec, const nb::tuple &arguments,
+                           nb::handle out) {
+  Call call = sort(spec, arguments, out);
   return dispatch(call, arguments, out);
 }
 
-Plan Operation::plan(nb::handle spec, const nb::tuple &arguments) {
-  Call call{spec, arguments, nb::tuple()};
-  call.separateScalars();
+Plan Operation::plan(nb::handle spec, const nb::tuple &arguments,
+                     nb::handle out) {
+  Call call = sort(spec, arguments, out);
   nb::handle library = adoptOperands(call);
   Arrays arrays(library);
-  std::vector<TensorView> views;
-  views.reserve(call.operands.size());
-  for (nb::handle operand : call.operands)
-    views.push_back(arrays.view(operand));
-  return entryFor(library, call, views)->plan;
+  std::vector<nb::object> outputs;
+  return entryFor(library, call, call.view(library, arrays, outputs))->plan;
 }
 
 nb::handle Operation::commonLibrary(const Call &call) const {
@@ -131,17 +161,8 @@ static bool areOnOneDevice(std::span<const TensorView> views) {
 
 nb::object Operation::runIn(nb::handle library, const Call &call) {
   Arrays arrays(library);
-  std::vector<TensorView> views;
-  views.reserve(call.operands.size() + 1);
-  for (nb::handle operand : call.operands)
-    views.push_back(arrays.view(operand));
-  std::vector<nb::object> outputs(call.outs.size());
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (nb::handle out = call.out(i)) {
-      outputs[i] = library.attr("writable")(out);
-      views.push_back(arrays.view(outputs[i]));
-    }
-  }
+  std::vector<nb::object> outputs;
+  std::vector<TensorView> views = call.view(library, arrays, outputs);
   // This raises the error, naming the operands.
   if (!areOnOneDevice(views))
     unify(call.operands, call.outs);
@@ -155,7 +176,7 @@ nb::object Operation::runIn(nb::handle library, const Call &call) {
     auto place = static_cast<ptrdiff_t>(call.operands.size() + i);
     views.insert(views.begin() + place, arrays.viewNew(outputs[i]));
   }
-  arrays.run(entry->plan, views, call.scalars, outputs.back());
+  checkNamed(arrays.run(entry->plan, views, call.scalars, outputs.back()));
 
   nb::object scratch = arrays.release();
   for (size_t i = 0; i < outputs.size(); ++i) {

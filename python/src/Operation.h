@@ -20,10 +20,11 @@ namespace tensorc::python {
 /// The GIL guards all members.
 class Operation {
 public:
-  Operation(nb::object prepare, nb::object trace, nb::object unify,
-            nb::dict libraries)
-      : prepare(std::move(prepare)), trace(std::move(trace)),
-        unify(std::move(unify)), libraries(std::move(libraries)) {}
+  Operation(std::string name, nb::object prepare, nb::object trace,
+            nb::object unify, nb::dict libraries)
+      : name(std::move(name)), prepare(std::move(prepare)),
+        trace(std::move(trace)), unify(std::move(unify)),
+        libraries(std::move(libraries)) {}
   Operation(const Operation &) = delete;
 
   /// `spec` holds the arguments that are not arrays. `out` may be None.
@@ -32,7 +33,7 @@ public:
   /// be a tuple with an array or None for each output.
   nb::object call(nb::handle spec, const nb::tuple &arguments, nb::handle out);
   /// The plan that `call` would run.
-  Plan plan(nb::handle spec, const nb::tuple &arguments);
+  Plan plan(nb::handle spec, const nb::tuple &arguments, nb::handle out);
 
 private:
   struct Call;
@@ -51,6 +52,9 @@ private:
   /// Shared, since another thread may evict an entry that is running.
   using Entries = std::list<std::shared_ptr<const Entry>>;
 
+  /// Raises unless `status` is success, with a message that starts with `name`.
+  void checkNamed(const Status &status) const;
+  Call sort(nb::handle spec, const nb::tuple &arguments, nb::handle out) const;
   nb::handle commonLibrary(const Call &call) const;
   nb::handle adoptOperands(Call &call) const;
   nb::object dispatch(Call &call, const nb::tuple &arguments, nb::handle out);
@@ -60,6 +64,7 @@ private:
                                         std::span<const TensorView> views);
   void remember(const std::shared_ptr<const Entry> &entry);
 
+  std::string name;
   nb::object prepare, trace, unify;
   nb::dict libraries;
   /// The most recently used comes first.

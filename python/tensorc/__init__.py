@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 # Were the extension to load the system's first, PyTorch could not be imported.
 import numpy as _numpy  # noqa: F401
 
-from . import _functions, _ops, _traced
+from . import _functions, _losses, _ops, _traced
 from ._einsum import einsum, tensordot, transpose
 from ._functions import (
     all,
@@ -15,6 +15,7 @@ from ._functions import (
     argmin,
     cast,
     cumsum,
+    glu,
     layer_norm,
     logsumexp,
     max,
@@ -27,6 +28,7 @@ from ._functions import (
     var,
 )
 from ._jit import Explanation, jit
+from ._losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_loss
 from ._native import __version__
 from ._ops import clamp
 from ._path import PathInfo, Step, einsum_path
@@ -43,17 +45,21 @@ __all__ = [
     "any",
     "argmax",
     "argmin",
+    "binary_cross_entropy",
+    "binary_cross_entropy_with_logits",
     "cast",
     "clamp",
     "cumsum",
     "einsum",
     "einsum_path",
+    "glu",
     "jit",
     "layer_norm",
     "logsumexp",
     "max",
     "mean",
     "min",
+    "mse_loss",
     "pointwise",
     "prod",
     "rms_norm",
@@ -71,7 +77,7 @@ __all__ += [name for name in _ops.NAMED_OPS if name != "clamp"]
 _traced.FUNCTIONS.update(_ops.NAMED_OPS, clamp=clamp)
 _traced.FUNCTIONS.update(
     (name, function)
-    for name, function in vars(_functions).items()
+    for name, function in (vars(_functions) | vars(_losses)).items()
     if name in __all__ and name.islower()
 )
 

@@ -117,7 +117,7 @@ def _by_labels(labels: Callable[..., tuple[list[Any], Any]]) -> _native.Operatio
     def trace_call(spec: Any, operands: tuple[Any, ...]) -> Traced:
         return contract(labels(spec, *map(np.shape, operands)), operands)
 
-    return operation(compile_call, trace_call)
+    return operation("einsum", compile_call, trace_call)
 
 
 def _tensordot_labels(axes: Any, a: Shape, b: Shape) -> tuple[list[Any], Any]:
@@ -150,6 +150,6 @@ def _transpose_labels(axes: Any, shape: Shape) -> tuple[list[Any], Any]:
     return [list(range(rank))], order
 
 
-_EINSUM = operation(_compile_einsum, _trace_einsum)
+_EINSUM = operation("einsum", _compile_einsum, _trace_einsum)
 _TENSORDOT = _by_labels(_tensordot_labels)
 _TRANSPOSE = _by_labels(_transpose_labels)

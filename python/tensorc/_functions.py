@@ -1,9 +1,12 @@
 """The reductions, what is composed of them, and the cast.
 
 `axis` is an integer, a tuple of them, or None for all axes. PyTorch's names `dim` and
-`keepdim` stand for `axis` and `keepdims`.
+`keepdim` stand for `axis` and `keepdims`. With `dtype`, the operand is converted to that type
+first, and a result that would have a wider integer type keeps it.
 """
 
+import functools
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from . import _native
@@ -19,6 +22,19 @@ def _axes(axis: Any, dim: Any) -> tuple[int, ...] | None:
     return None if chosen is None else integers(chosen)
 
 
+def _typed(name: str, build: Callable[..., Expr]) -> _native.Operation:
+    """Computes `build(x, *rest)` for the spec `(dtype, *rest)`."""
+
+    def convert_and_build(spec: Any, x: Traced) -> Expr:
+        dtype, *rest = spec
+        if dtype is None:
+            return build(x, *rest)
+        result = Traced(build(x.astype(dtype), *rest))
+        return result.astype(dtype) if name in ("sum", "prod", "cumsum") else result
+
+    return builder(name, convert_and_build)
+
+
 class Reduction(Protocol):
     def __call__(
         self,
@@ -28,12 +44,13 @@ class Reduction(Protocol):
         *,
         dim: Any = None,
         keepdim: bool = False,
+        dtype: Any = None,
         out: Any = None,
     ) -> Any: ...
 
 
 def _reduction(name: str, summary: str) -> Reduction:
-    call = builder(name, lambda spec, x: _native.reduce(name, x, *spec)).call
+    call = _typed(name, functools.partial(_native.reduce, name)).call
 
     def reduce(
         x: Any,
@@ -42,9 +59,10 @@ def _reduction(name: str, summary: str) -> Reduction:
         *,
         dim: Any = None,
         keepdim: bool = False,
+        dtype: Any = None,
         out: Any = None,
     ) -> Any:
-        return call((_axes(axis, dim), bool(keepdims or keepdim)), (x,), out)
+        return call((dtype, _axes(axis, dim), bool(keepdims or keepdim)), (x,), out)
 
     reduce.__name__ = reduce.__qualname__ = name
     reduce.__doc__ = f"{summary} along `axis`, or by default over all axes."
@@ -71,24 +89,32 @@ def var(
     correction: float = 1,
     dim: Any = None,
     keepdim: bool = False,
+    dtype: Any = None,
     out: Any = None,
 ) -> Any:
     """The variance, whose divisor is the number of elements less `correction`."""
-    spec = _axes(axis, dim), bool(keepdims or keepdim), float(correction)
+    spec = dtype, _axes(axis, dim), bool(keepdims or keepdim), float(correction)
     return _VAR.call(spec, (x,), out)
 
 
 def cumsum(
-    x: Any, axis: int | None = None, *, dim: int | None = None, out: Any = None
+    x: Any,
+    axis: int | None = None,
+    *,
+    dim: int | None = None,
+    dtype: Any = None,
+    out: Any = None,
 ) -> Any:
     """The running sums along one axis, or by default through all in row-major order."""
-    return _CUMSUM.call(_axes(axis, dim), (x,), out)
+    return _CUMSUM.call((dtype, _axes(axis, dim)), (x,), out)
 
 
-def softmax(x: Any, axis: Any = None, *, dim: Any = None, out: Any = None) -> Any:
+def softmax(
+    x: Any, axis: Any = None, *, dim: Any = None, dtype: Any = None, out: Any = None
+) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, or by default the last, without overflow."""
     axes = _axes(axis, dim)
-    return _SOFTMAX.call((-1,) if axes is None else axes, (x,), out)
+    return _SOFTMAX.call((dtype, (-1,) if axes is None else axes), (x,), out)
 
 
 def layer_norm(
@@ -116,12 +142,22 @@ def rms_norm(
     return _normalize(_RMS_NORM, x, normalized_shape, (weight, eps), out)
 
 
+def glu(
+    x: Any, axis: int | None = None, *, dim: int | None = None, out: Any = None
+) -> Any:
+    """One half of `x` times the sigmoid of the other; `axis` is by default the last."""
+    axes = _axes(axis, dim) or (-1,)
+    if len(axes) != 1:
+        raise ValueError(f"glu takes one axis, not {axes}")
+    return _GLU.call(axes[0], (x,), out)
+
+
 def cast(x: Any, dtype: Any, *, out: Any = None) -> Any:
     """A copy of `x` with another element type."""
     return _CAST.call(dtype, (x,), out)
 
 
-def _cumsum(axes: tuple[int, ...] | None, x: Traced) -> Expr:
+def _cumsum(x: Traced, axes: tuple[int, ...] | None) -> Expr:
     if axes is None:
         return _native.cumsum(x.reshape(x.size), 0)
     if len(axes) != 1:
@@ -152,9 +188,10 @@ def _norm(name: str) -> _native.Operation:
     return builder(name, build)
 
 
-_VAR = builder("var", lambda spec, x: _native.var(x, *spec))
-_CUMSUM = builder("cumsum", _cumsum)
-_SOFTMAX = builder("softmax", lambda axes, x: _native.softmax(x, axes))
+_VAR = _typed("var", _native.var)
+_CUMSUM = _typed("cumsum", _cumsum)
+_SOFTMAX = _typed("softmax", _native.softmax)
+_GLU = builder("glu", lambda axis, x: _native.glu(x, axis))
 _LAYER_NORM = _norm("layer_norm")
 _RMS_NORM = _norm("rms_norm")
 _CAST = builder("cast", lambda dtype, x: x.astype(dtype))

@@ -93,9 +93,13 @@ class Jitted:
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 
-    def explain(self, /, *args: Any, **kwargs: Any) -> Explanation:
+    def __reduce__(self) -> str:
+        """Pickles by name, as a plain function does."""
+        return str(getattr(self, "__qualname__", self))
+
+    def explain(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Explanation:
         """Compiles for these arguments, but runs nothing."""
-        plan = self._program.plan(*_split(args, kwargs))
+        plan = self._program.plan(*_split(args, kwargs), out)
         return Explanation(plan.launches, plan.workspace_bytes, plan.explain())
 
 

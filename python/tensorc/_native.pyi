@@ -1,3 +1,4 @@
+import enum
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, final
 
@@ -43,6 +44,7 @@ class EinsumSummary:
 class Operation:
     def __init__(
         self,
+        name: str,
         prepare: Callable[..., tuple[Plan, list[object], bool]],
         trace: Callable[..., object],
         unify: Callable[..., tuple[object, tuple[Any, ...]]],
@@ -50,7 +52,12 @@ class Operation:
     ) -> None: ...
     def run(self, spec: object, operands: tuple[Any, ...], out: object) -> Any: ...
     def call(self, spec: object, arguments: tuple[Any, ...], out: object) -> Any: ...
-    def plan(self, spec: object, arguments: tuple[Any, ...]) -> Plan: ...
+    def plan(self, spec: object, arguments: tuple[Any, ...], out: object) -> Plan: ...
+
+class LossReduction(enum.Enum):
+    none = 0
+    mean = 1
+    sum = 2
 
 class Expr:
     def __init__(self, other: Expr) -> None: ...
@@ -108,6 +115,18 @@ def layer_norm(
     x: Expr, axes: _Axes, weight: Expr | None, bias: Expr | None, eps: Expr
 ) -> Expr: ...
 def rms_norm(x: Expr, axes: _Axes, weight: Expr | None, eps: Expr | None) -> Expr: ...
+def glu(x: Expr, axis: int) -> Expr: ...
+def mse_loss(input: Expr, target: Expr, reduction: LossReduction) -> Expr: ...
+def binary_cross_entropy(
+    input: Expr, target: Expr, weight: Expr | None, reduction: LossReduction
+) -> Expr: ...
+def binary_cross_entropy_with_logits(
+    input: Expr,
+    target: Expr,
+    weight: Expr | None,
+    pos_weight: Expr | None,
+    reduction: LossReduction,
+) -> Expr: ...
 def prepare(
     inputs: Sequence[Expr],
     outputs: Sequence[tuple[Expr, TensorType | None]],

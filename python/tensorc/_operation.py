@@ -40,6 +40,7 @@ class Several(NamedTuple):
 
 
 def operation(
+    name: str,
     compile_call: Callable[[Any, Call], Plan | Several],
     trace_call: Callable[[Any, tuple[Any, ...]], object],
 ) -> Operation:
@@ -74,4 +75,4 @@ def operation(
             raise TypeError("out cannot be given with traced operands; use the result")
         return trace_call(spec, operands)
 
-    return Operation(prepare, trace, _libraries.unify, _libraries.BY_TYPE)
+    return Operation(name, prepare, trace, _libraries.unify, _libraries.BY_TYPE)

@@ -2,10 +2,15 @@
 
 import functools
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 from . import _native
-from ._program import builder
+from ._program import TRACING, builder
+from ._traced import NUMBERS
+
+# The types in which ops on scalars alone compute.
+_WIDEST = {"f32": "f64", "c64": "c128"}
 
 
 class NamedOp:
@@ -18,6 +23,8 @@ class NamedOp:
         self, op: int, name: str, arity: int, parameters: list[tuple[str, float | None]]
     ) -> None:
         self.__name__ = name
+        self.__module__ = "tensorc"
+        self._op = op
         self._arity = arity
         self._parameters = parameters
         self._call = builder(name, lambda _, *xs: _native.apply(op, xs)).call
@@ -40,7 +47,21 @@ class NamedOp:
     def __call__(self, *operands: Any, out: Any = None, **parameters: Any) -> Any:
         if parameters or len(operands) != self._arity:
             operands = self._bind(operands, parameters)
+        if TRACING.get() and out is None and all(type(x) in NUMBERS for x in operands):
+            # An array would fix the precision, where a number takes its user's.
+            return self._on_numbers(None, operands, None).item()
         return self._call(None, operands, out)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    @functools.cached_property
+    def _on_numbers(self) -> Callable[..., Any]:
+        def build(_: None, *numbers: _native.Expr) -> _native.Expr:
+            value = _native.apply(self._op, numbers)
+            return _native.cast(value, _WIDEST.get(value._dtype, value._dtype))
+
+        return builder(self.__name__, build).call
 
     def _bind(self, operands: tuple[Any, ...], named: dict[str, Any]) -> Any:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, overload
 
 from . import _native
-from ._jit import Jitted
+from ._jit import Explanation, Jitted
 from ._native import Expr
 from ._program import as_results
 from ._traced import Traced, integers, lift
@@ -72,19 +72,29 @@ def _broadcasting(function: Body, rules: list[Rule]) -> Body:
     return trace
 
 
+def _take_outs(out: Any, kwargs: dict[str, Any]) -> Any:
+    """`out`, or else the items `out0`, `out1`, ..., which leave `kwargs`."""
+    names = [name for name in kwargs if re.fullmatch(r"out\d+", name)]
+    if not names:
+        return out
+    if out is not None:
+        raise TypeError(f"give out or {names[0]}, not both")
+    given = {int(name[3:]): kwargs.pop(name) for name in names}
+    if max(given) >= _MAX_OUTPUTS:
+        raise ValueError(f"out{max(given)} is past the last possible output")
+    return tuple(map(given.get, range(max(given) + 1)))
+
+
 class Pointwise(Jitted):
     """A broadcasting op, whose outputs may also be given as `out0`, `out1`, ..."""
 
     def __call__(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Any:
-        names = [name for name in kwargs if re.fullmatch(r"out\d+", name)]
-        if names and out is not None:
-            raise TypeError(f"give out or {names[0]}, not both")
-        if names:
-            given = {int(name[3:]): kwargs.pop(name) for name in names}
-            if max(given) >= _MAX_OUTPUTS:
-                raise ValueError(f"out{max(given)} is past the last possible output")
-            out = tuple(map(given.get, range(max(given) + 1)))
+        out = _take_outs(out, kwargs)
         return super().__call__(*args, out=out, **kwargs)
+
+    def explain(self, /, *args: Any, out: Any = None, **kwargs: Any) -> Explanation:
+        out = _take_outs(out, kwargs)
+        return super().explain(*args, out=out, **kwargs)
 
 
 @overload

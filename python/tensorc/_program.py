@@ -1,6 +1,7 @@
 """Running a function of traced values on arrays."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from itertools import zip_longest
 from typing import Any
 
@@ -9,6 +10,9 @@ from ._native import Expr, Operation, Plan, TensorType
 from ._operation import Call, Several, operation
 from ._settings import DEFAULTS, Settings
 from ._traced import Traced, lift
+
+# Whether a function is being traced for compiling, in this thread.
+TRACING = ContextVar("tracing", default=False)
 
 
 def as_results(returned: Any, name: str) -> list[Expr]:
@@ -39,7 +43,11 @@ def program(
         inputs = [_native.input(type) for type in call.inputs]
         for position, kind in call.scalars.items():
             inputs.insert(position, _native.scalar(kind))
-        returned = build(spec, *map(Traced, inputs))
+        token = TRACING.set(True)
+        try:
+            returned = build(spec, *map(Traced, inputs))
+        finally:
+            TRACING.reset(token)
         results = as_results(returned, name)
         if len(call.outs) > len(results):
             raise ValueError(
@@ -57,7 +65,7 @@ def program(
         as_results(returned, name)
         return returned
 
-    return operation(compile_call, trace_call)
+    return operation(name, compile_call, trace_call)
 
 
 def builder(name: str, build: Callable[..., Expr]) -> Operation:

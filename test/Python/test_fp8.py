@@ -45,7 +45,9 @@ def test_intermediates_are_not_rounded_to_eight_bits():
 
 def test_bytes_sum_exactly():
     a = np.full((9, 300), -128, "i1")
-    assert_same(tensorc.einsum("ik,jk", a, a, dtype="i32"), np.full((9, 9), 4915200, "i4"))
+    assert_same(
+        tensorc.einsum("ik,jk", a, a, dtype="i32"), np.full((9, 9), 4915200, "i4")
+    )
 
 
 @pytest.mark.parametrize("dtype", [E4M3, E5M2])

@@ -94,3 +94,10 @@ def test_a_fused_program(a):
     assert scaled.devices() == where.devices() == a.devices()
     np.testing.assert_array_equal(scaled, A.T / 2, strict=True)
     np.testing.assert_array_equal(where, A.argmax(1).astype("i4"), strict=True)
+
+
+@pytest.mark.parametrize("dtype", [jnp.float8_e4m3fn, jnp.float8_e5m2])
+def test_eight_bit_floats(dtype):
+    a = tensorc.cast(jnp.arange(6.0).reshape(2, 3), dtype)
+    assert a.dtype == dtype
+    np.testing.assert_array_equal(tensorc.einsum("ik,jk", a, a), [[5, 14], [14, 50]])

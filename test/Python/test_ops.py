@@ -1,6 +1,7 @@
 """The named ops and the reductions, called one at a time."""
 
 import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -113,3 +114,109 @@ def test_softmax_and_norms():
     assert_same(tensorc.rms_norm(A, [4], ROW, eps=0.5), expected)
     with pytest.raises(ValueError, match=r"normalized_shape is \(3,\)"):
         tensorc.layer_norm(A, 3)
+
+
+def test_reductions_take_a_dtype():
+    halves = np.full(100, 1000, "f2")
+    assert_same(tensorc.sum(halves, dtype="f32"), np.float32(1e5))
+    assert_same(tensorc.cumsum(halves, dtype=np.float64), halves.cumsum(dtype="f8"))
+    assert_same(tensorc.prod(A[2].astype("i1"), dtype="int16"), np.int16(360))
+    assert_same(tensorc.mean(A.astype("i4"), 0, dtype="f64"), A.mean(0, "f8"))
+    assert_same(tensorc.var(A.astype("i4"), dtype="f32"), A.var(ddof=1))
+    assert_same(tensorc.softmax(halves, dtype="f32"), np.full(100, 0.01, "f4"))
+
+
+def test_reductions_round_only_to_their_output():
+    x = np.tile(np.array([1000, 0], "f2"), (1, 100))
+    for name, keepdims in [("sum", False), ("sum", True), ("var", True)]:
+        expected = getattr(tensorc, name)(x.astype("f4"), 1, keepdims)
+        out = np.empty_like(expected)
+        assert_same(getattr(tensorc, name)(x, 1, keepdims, out=out), expected)
+    assert_same(tensorc.cumsum(x, 1, out=np.empty(x.shape)), x.cumsum(1, "f8"))
+    assert_same(tensorc.softmax(x, out=np.empty(x.shape)), x.astype("f8") / 1e5)
+    # A cast that is asked for still rounds.
+    total = tensorc.jit(lambda x: x.astype("f32").sum().astype("f16"))
+    assert total(x, out=np.empty(())) == np.inf
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i8", "u8"])
+def test_bounds_beyond_an_integer_type_do_not_wrap(dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([limits.min, 0, 100, limits.max], dtype)
+    assert_array_equal(tensorc.clamp(x, -(2**63), 2**64 - 1), x, strict=True)
+    assert_array_equal(tensorc.maximum(-1000, x), [max(v, -1000) for v in x.tolist()])
+    least = [min(v, 300) for v in x.tolist()]
+    assert_array_equal(tensorc.minimum(x, np.array(300, "i4")), least)
+    assert_array_equal(tensorc.jit(lambda x: x.clamp(max=300))(x), least)
+
+
+@pytest.mark.parametrize("number", [1e39, 1e39j, 10**20])
+def test_a_scalar_out_of_range_names_the_op(number):
+    with pytest.raises(ValueError, match="^mul: .*(cannot hold|does not fit)"):
+        tensorc.mul(A, number)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_a_scalar_exponent_is_as_good_as_a_literal(dtype):
+    x = np.array([-np.inf, -0.0, 0.3, 1.7, 11], dtype)
+    literal = tensorc.jit(lambda x, *, y: x**y)
+    for y in (1, 2, 3, 0.5, -0.5, -1, -2):
+        assert_array_equal(tensorc.pow(x, y), literal(x, y=y))
+    assert_same(tensorc.pow(x[2:], 2.5), x[2:] ** 2.5)
+
+
+def test_ops_on_numbers_alone_keep_their_precision_when_traced():
+    scaled = tensorc.jit(lambda x: x * float(tensorc.sqrt(2)) * tensorc.exp(1))
+    assert_allclose(scaled(np.ones(1)), np.sqrt(2) * np.e, rtol=1e-15)
+    assert scaled(A).dtype == A.dtype
+    assert tensorc.sqrt(2).dtype == np.float32
+
+
+@tensorc.jit
+def doubled(x):
+    return 2 * x
+
+
+@tensorc.pointwise
+def halved(x):
+    return x / 2
+
+
+def test_functions_can_be_pickled():
+    functions = [getattr(tensorc, name) for name in tensorc.__all__]
+    for function in [*filter(callable, functions), doubled, halved]:
+        assert pickle.loads(pickle.dumps(function)) is function
+
+
+def test_explain_takes_out():
+    x = A.copy()
+    assert doubled.explain(x, out=x).launches == 1
+    assert "f64" in str(halved.explain(x, out0=np.empty(x.shape)))
+    assert_array_equal(x, A)
+    with pytest.raises(ValueError, match="shape"):
+        doubled.explain(x, out=ROW.copy())
+
+
+def test_glu():
+    assert_same(tensorc.glu(A), A[:, :2] / (1 + np.exp(-A[:, 2:])))
+    assert_same(tensorc.glu(A[:2], dim=0), A[:1] / (1 + np.exp(-A[1:2])))
+    with pytest.raises(ValueError, match="glu: axis 0 of 3x4xf32 must have an even"):
+        tensorc.glu(A, 0)
+
+
+def test_losses():
+    p, target = 1 / (1 + np.exp(-A)), (A % 3) / 2
+    assert_same(tensorc.mse_loss(A, ROW), np.square(A - ROW).mean())
+    assert_same(tensorc.mse_loss(A, ROW, reduction="none"), np.square(A - ROW))
+    yes, no = target * np.logaddexp(0, -A), (1 - target) * np.logaddexp(0, A)
+    loss = tensorc.binary_cross_entropy(p, target, ROW**2, reduction="sum")
+    assert_same(loss, ((yes + no) * ROW**2).sum())
+    loss = tensorc.binary_cross_entropy_with_logits(A, target, pos_weight=3)
+    assert_same(loss, (3 * yes + no).mean())
+    assert tensorc.binary_cross_entropy([0.0, 1.0], [1.0, 0.0]) == 100
+    with pytest.raises(ValueError, match="mse_loss: reduction is 'max'"):
+        tensorc.mse_loss(A, A, reduction="max")
+    with pytest.raises(ValueError, match="mse_loss: 3x4xf32 does not broadcast"):
+        tensorc.mse_loss(ROW, A)
+    with pytest.raises(TypeError, match="mse_loss: not defined for c64"):
+        tensorc.mse_loss(A, 1j)

@@ -6,6 +6,7 @@ compiles many of its CUDA kernels on their first use.
 
 import inspect
 import math
+import re
 
 import pytest
 import tensorc
@@ -28,6 +29,12 @@ TOLERANCES = {16: (8e-3, 1e-5), 32: (2e-5, 1e-6), 64: (1e-12, 1e-14)}
 DIVISIONS = "floor_divide", "trunc_divide", "remainder", "fmod"
 # The ops whose results have the sign of PyTorch's even when they are zero.
 KEEP_ZEROS = "add", "sub", "mul", "div", "neg", "abs", "ceil", "round", "copysign"
+# PyTorch has only some of the digits of these, and not their limits at infinity.
+ROUGH = [
+    name
+    for name in NAMED_OPS
+    if re.search("airy|bessel|igamma|polynomial|^i[01]", name)
+]
 
 
 def gelu(x):
@@ -157,14 +164,30 @@ def check(cases, inputs, device):
     assert not report, "\n".join(report)
 
 
+def check_beside_functional(programs, inputs, device):
+    """Each program takes tensorc or torch.nn.functional, and then the inputs."""
+    cases = {
+        name: (
+            lambda *xs, run=run: run(tensorc, *xs),
+            expect(lambda *xs, run=run: run(F, *xs), *inputs),
+        )
+        for name, run in programs.items()
+    }
+    check(cases, inputs, device)
+
+
+def reference_for(name):
+    modules = (module for module in (torch, F, torch.special) if hasattr(module, name))
+    return REFERENCES.get(name) or getattr(next(modules), name)
+
+
 def op_case(name, inputs):
     options = PARAMETERS.get(name, {})
-    reference = REFERENCES.get(name) or getattr(torch, name, None) or getattr(F, name)
     operands = operands_for(name, *inputs)
     rounds_once = name not in ("nextafter", "nan_to_num")
     return (
         lambda *xs: getattr(tensorc, name)(*operands_for(name, *xs), **options),
-        expect(reference, *operands, rounds_once=rounds_once, **options),
+        expect(reference_for(name), *operands, rounds_once=rounds_once, **options),
         operands,
         name in KEEP_ZEROS,
     )
@@ -175,8 +198,20 @@ def op_case(name, inputs):
 @pytest.mark.parametrize("share", range(4))
 def test_named_ops(share, dtype, device):
     inputs = make_inputs(dtype)
-    names = list(NAMED_OPS)[share::4]
+    names = [name for name in NAMED_OPS if name not in ROUGH][share::4]
     check({name: op_case(name, inputs) for name in names}, inputs, device)
+
+
+@on_each_device
+def test_special_functions_follow_the_same_conventions(device):
+    values = torch.tensor([-2.5, -1, -0.5, 0, 0.3, 1, 2, 3.5, 9], dtype=torch.float64)
+    x, y = torch.cartesian_prod(values, values).T
+    for name in ROUGH:
+        operands = operands_for(name, x, y, None, None, None)
+        actual = getattr(tensorc, name)(*(each.to(device) for each in operands))
+        expected = reference_for(name)(*operands)
+        close = torch.isclose(actual.cpu(), expected, 1e-5, 1e-9, equal_nan=True)
+        assert close.all(), f"{name} of {x[~close]} and {y[~close]}"
 
 
 @on_each_device
@@ -249,14 +284,7 @@ def test_norms(dtype, device):
         "rms_norm": lambda m, x, w, b: m.rms_norm(x, (3, 40), w, 0.25),
         "bare rms_norm": lambda m, x, w, b: m.rms_norm(x, (40,)),
     }
-    cases = {
-        name: (
-            lambda *xs, run=run: run(tensorc, *xs),
-            expect(lambda *xs, run=run: run(F, *xs), *inputs),
-        )
-        for name, run in programs.items()
-    }
-    check(cases, inputs, device)
+    check_beside_functional(programs, inputs, device)
 
 
 @on_each_device
@@ -269,3 +297,33 @@ def test_layout_scalars_and_in_place(device):
     expected = x + result
     assert tensorc.add(x, result, out=x) is x
     torch.testing.assert_close(x, expected)
+
+
+@on_each_device
+@pytest.mark.parametrize("name", ["float8_e4m3fn", "float8_e5m2"])
+def test_eight_bit_floats(name, device):
+    dtype = getattr(torch, name)
+    # Before 2.12, PyTorch does not saturate.
+    x = torch.linspace(-448, 448, 3584).reshape(56, 64)
+    narrow = tensorc.cast(x.to(device), dtype)
+    assert torch.equal(narrow.cpu().view(torch.uint8), x.to(dtype).view(torch.uint8))
+    wide = narrow.double()
+    product = tensorc.einsum("mk,nk->mn", narrow, narrow)
+    torch.testing.assert_close(product, (wide @ wide.T).float(), rtol=2e-3, atol=1)
+
+
+@on_each_device
+@pytest.mark.parametrize("dtype", INEXACT[:4], ids=str)
+@pytest.mark.parametrize("how", ["none", "mean", "sum"])
+def test_losses_and_glu(how, dtype, device):
+    generator = torch.Generator().manual_seed(1)
+    inputs = [torch.rand(5, 40, generator=generator).to(dtype) for _ in range(3)]
+    programs = {
+        "glu": lambda m, x, y, w: m.glu(x),
+        "mse": lambda m, x, y, w: m.mse_loss(x, y, reduction=how),
+        "bce": lambda m, x, y, w: m.binary_cross_entropy(x, y, w, reduction=how),
+        "logits": lambda m, x, y, w: m.binary_cross_entropy_with_logits(
+            x, y, w, reduction=how, pos_weight=w[0]
+        ),
+    }
+    check_beside_functional(programs, inputs, device)

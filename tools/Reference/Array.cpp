@@ -38,7 +38,7 @@ double reference::footprint(const TensorType &type) {
 }
 
 Result<Array> Array::allocate(const TensorType &type, int64_t offset) {
-  constexpr size_t alignment = 256;
+  size_t alignment = std::max(type.alignment, 256U);
   size_t width = byteWidth(type.dtype);
   double bytes = footprint(type) + offset * width;
   Array array;

@@ -52,19 +52,18 @@ static std::vector<TensorView> viewsOf(std::span<const Array> arrays) {
 /// An array whose element at index zero is aligned, as plans expect. With a
 /// negative stride, that is not its lowest element.
 static Result<Array> allocateAligned(const TensorType &layout) {
-  constexpr uint64_t kAlignedElements = 256;
   uint64_t lowest = 0;
   for (auto [extent, stride] : llvm::zip(layout.shape, layout.strides))
     if (stride < 0)
       lowest += static_cast<uint64_t>(extent - 1) * stride;
   return Array::allocate(layout,
-                         static_cast<int64_t>(lowest % kAlignedElements));
+                         static_cast<int64_t>(lowest % layout.alignment));
 }
 
 static Result<Array> readAligned(const Operand &operand,
                                  const TensorType &layout, size_t seed) {
   TC_TRY_LET(input, operand.read(layout, seed));
-  if (input.view().data == input.storage().data)
+  if (reinterpret_cast<uintptr_t>(input.view().data) % layout.alignment == 0)
     return std::move(input);
   TC_TRY_LET(aligned, allocateAligned(layout));
   reference::copy(input.view(), aligned.view());

@@ -301,6 +301,7 @@ static std::optional<Real> onReals(Op op, Real x, Real y, DType dtype) {
   case Op::Angle: return std::isnan(x) ? x : x < 0 ? kPi : 0;
   case Op::Relu: return upper(x, 0);
   case Op::LeakyRelu: return x > 0 ? x : x / 100;
+  case Op::Rrelu: return x > 0 ? x : x * 11 / 48;
   case Op::Prelu: return x > 0 ? x : x * y;
   case Op::Elu:
   case Op::Celu: return x > 0 ? x : std::expm1(x);

@@ -225,6 +225,9 @@ void Ops::checkEveryOp(DType dtype) {
   std::vector<Expr> inputs = inputsFor(operands), outputs;
   std::vector<Op> ops;
   for (const OpInfo &info : allOps()) {
+    // test/Python/test_special.py compares these with mpmath.
+    if (info.op >= Op::Erfcx && info.op <= Op::LegendrePolynomialP)
+      continue;
     Expr output = applyToInputs(info, inputs);
     if (!define(info.op, dtype, 1, 1, 1)) {
       EXPECT_THAT(output.status(),
@@ -282,6 +285,7 @@ TEST_P(Ops, TakeParametersAndConstantExponents) {
       {Op::NanToNum, {x, 5, 6, 7}, {-2, 4, 5, 6}},
       {Op::NanToNum, {x, 5, inf}, {-2, 4, 5, inf}},
       {Op::LeakyRelu, {x, 0.25}, {-0.5, 4, nan, inf}},
+      {Op::Rrelu, {x, 0.25, 0.75}, {-1, 4, nan, inf}},
       {Op::Elu, {x, 2}, {2 * std::expm1(-2.0L), 4, nan, inf}},
       {Op::Celu, {x, 2}, {2 * std::expm1(-1.0L), 4, nan, inf}},
       {Op::Softplus, {x, 2, 5}, {std::log1p(std::exp(-4.0L)) / 2, 4, nan, inf}},

@@ -1,7 +1,6 @@
 //===- HostTest.cpp - Host code and its loader ----------------------------===//
 
 #include "lib/Target/HostLoader.h"
-#include "lib/Target/HostSymbols.h"
 #include "runtime/Errors.h"
 #include "test/Unit/Target/Kernels.h"
 
@@ -86,12 +85,17 @@ TEST(Host, WidensHalves) {
 }
 
 TEST(Host, ConvertsF16WithoutHardware) {
-  auto find = [](const char *name) {
-    return reinterpret_cast<float (*)(float)>(target::findHostFunction(name));
-  };
-  float packed = find("__truncsfhf2")(1 + 0x3p-11);
-  EXPECT_EQ(std::bit_cast<uint32_t>(packed), 0x3c02U);
-  EXPECT_EQ(find("__extendhfsf2")(packed), 1 + 0x1p-9);
+  std::string mlir = mapKernel("f32", "f32", R"(
+      %half = func.call @__truncsfhf2(%x) : (f32) -> f16
+      %y = func.call @__extendhfsf2(%half) : (f16) -> f32)");
+  mlir.insert(mlir.find("func.func @k"), R"(
+      func.func private @__truncsfhf2(f32) -> f16
+      func.func private @__extendhfsf2(f16) -> f32
+  )");
+  std::vector<float> out(2);
+  ASSERT_THAT(runOnCpu(mlir, std::vector<float>{1 + 0x3p-11, 0x3p-25}, out),
+              succeeds());
+  EXPECT_THAT(out, ElementsAre(1 + 0x1p-9, 0x1p-23));
 }
 
 TEST(Host, CallsLibm) {
