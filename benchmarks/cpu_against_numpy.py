@@ -7,7 +7,6 @@ the process may run on; `taskset` narrows that. Where NumPy's own order would ta
 """
 
 import argparse
-import json
 import math
 import os
 import re
@@ -15,13 +14,13 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
 import tensorc
+from workloads import Case, read_cases
 
 Array = npt.NDArray[np.floating]
 Order = Sequence[tuple[int, ...]]
@@ -34,44 +33,35 @@ BLAS_SETTINGS = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS"
 BLAS_SETTINGS += ["OMP_NUM_THREADS"]
 
 
-@dataclass
-class Case:
-    name: str
-    expr: str
-    sizes: dict[str, int]
-    dtype: str
-
-    def terms(self) -> list[str]:
-        return self.expr.split("->")[0].split(",")
-
-    def shapes(self) -> list[list[int]]:
-        return [[self.sizes[label] for label in term] for term in self.terms()]
-
-    def order(self) -> Order:
-        return tensorc.einsum_path(self.expr, *self.shapes(), shapes=True)[0]
-
-    def multiply_adds(self, order: Order) -> int:
-        live = [set(term) for term in self.terms()]
-        total = 0
-        for step in order:
-            labels = set[str]().union(*(live.pop(i) for i in sorted(step)[::-1]))
-            total += math.prod(self.sizes[label] for label in labels)
-            live.append(labels & set(self.expr.split("->")[1]).union(*live))
-        return total
-
-    def shrink(self) -> None:
-        """Takes a little off the longest extent until the case is small enough."""
-        while self.multiply_adds(self.order()) > MOST_MULTIPLY_ADDS:
-            longest = max(self.sizes, key=self.sizes.__getitem__)
-            self.sizes[longest] -= max(self.sizes[longest] // 256, 1)
+def shapes(case: Case) -> list[list[int]]:
+    return [[case.sizes[label] for label in term] for term in case.terms()[:-1]]
 
 
-def read_cases(only: str) -> list[Case]:
-    lines = Path(__file__).with_name("contractions.jsonl").read_text().splitlines()
+def best_order(case: Case) -> Order:
+    return tensorc.einsum_path(case.expr, *shapes(case), shapes=True)[0]
+
+
+def multiply_adds(case: Case, order: Order) -> int:
+    *live, output = map(set, case.terms())
+    total = 0
+    for step in order:
+        labels = set[str]().union(*(live.pop(i) for i in sorted(step)[::-1]))
+        total += case.volume(labels)
+        live.append(labels & output.union(*live))
+    return total
+
+
+def shrink(case: Case) -> None:
+    """Takes a little off the longest extent until the case is small enough."""
+    while multiply_adds(case, best_order(case)) > MOST_MULTIPLY_ADDS:
+        longest = max(case.sizes, key=case.sizes.__getitem__)
+        case.sizes[longest] -= max(case.sizes[longest] // 256, 1)
+
+
+def select_cases(only: str) -> list[Case]:
+    cases = read_cases(Path(__file__).with_name("contractions.jsonl"))
     return [
-        Case(row["name"], row["expr"], row["sizes"], row["dtype"])
-        for row in map(json.loads, lines)
-        if row["dtype"] in DTYPES and re.search(only, row["name"])
+        case for case in cases if case.dtype in DTYPES and re.search(only, case.name)
     ]
 
 
@@ -80,7 +70,7 @@ def make_operands(case: Case) -> list[Array]:
     random = np.random.default_rng(0)
     return [
         np.resize(random.uniform(-1, 1, 100003).astype(DTYPES[case.dtype]), shape)
-        for shape in case.shapes()
+        for shape in shapes(case)
     ]
 
 
@@ -117,9 +107,11 @@ def speedup(case: Case, clock: Callable[[], float]) -> float:
         partial(tensorc.einsum, case.expr, *operands, target="cpu"), clock
     )
     own_order = np.einsum_path(case.expr, *operands, optimize=True)[0][1:]
-    helped = case.multiply_adds(own_order) > 8 * MOST_MULTIPLY_ADDS
+    helped = multiply_adds(case, own_order) > 8 * MOST_MULTIPLY_ADDS
     theirs, expected = measure(
-        partial(numpy_einsum, case.expr, operands, case.order() if helped else None),
+        partial(
+            numpy_einsum, case.expr, operands, best_order(case) if helped else None
+        ),
         clock,
     )
     if actual.shape != expected.shape:
@@ -148,7 +140,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if settings := [name for name in BLAS_SETTINGS if name in os.environ]:
         sys.exit(f"unset {' and '.join(settings)}, so that NumPy runs at its best")
-    cases = read_cases(arguments.only)
+    cases = select_cases(arguments.only)
     if not cases:
         sys.exit(f"no f32 or f64 case matches {arguments.only!r}")
 
@@ -156,7 +148,7 @@ def main() -> None:
     print("name", "tensorc_ms", "numpy_ms", "speedup", "error", "sizes", sep="\t")
     speedups = []
     for case in cases:
-        case.shrink()
+        shrink(case)
         speedups.append(speedup(case, clock))
     print(
         f"{len(cases)} cases on {len(os.sched_getaffinity(0))} threads:",
