@@ -1,8 +1,8 @@
 """The reductions, what is composed of them, and the cast.
 
 `axis` is an integer, a tuple of them, or None for all axes. PyTorch's names `dim` and
-`keepdim` stand for `axis` and `keepdims`. With `dtype`, the operand is converted to that type
-first, and a result that would have a wider integer type keeps it.
+`keepdim` stand for `axis` and `keepdims`. With `dtype`, the operand is converted to
+that type first, and `sum`, `prod` and `cumsum` give it even if it is a narrow integer.
 """
 
 import functools

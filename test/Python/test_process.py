@@ -88,7 +88,7 @@ def test_the_call_cache_drops_the_least_recently_used():
         return plan, [(lambda: np.empty(2), None)], False
 
     operation = _native.Operation(
-        prepare, lambda *_: None, _libraries.unify, _libraries.BY_TYPE
+        "einsum", prepare, lambda *_: None, _libraries.unify, _libraries.BY_TYPE
     )
     for spec in range(2000):
         operation.run(spec, (np.ones(2),), None)
