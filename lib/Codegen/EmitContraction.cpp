@@ -13,6 +13,8 @@
 
 #include "lib/Codegen/Emitters.h"
 #include "lib/Codegen/Kit/Accumulator.h"
+#include "lib/Codegen/Kit/BoxCopy.h"
+#include "lib/Codegen/Kit/StageRing.h"
 #include "lib/Codegen/Kit/TileCopy.h"
 #include "lib/Codegen/TileStore.h"
 
@@ -33,7 +35,11 @@ public:
         block(b, layout.launch.threads, kernel.offsetType(schedule.tile)),
         zero(b, block.offsetType, 0), steps(volume(layout.steps)),
         copyA(makeCopy(layout.a)), copyB(makeCopy(layout.b)),
-        output(makeCursor(layout.c)) {}
+        output(makeCursor(layout.c)) {
+    if (layout.usesTma)
+      ring.emplace(block, schedule.stages, layout.barriersAt,
+                   block.threads / kWarpSize);
+  }
 
   void emit();
 
@@ -41,7 +47,9 @@ private:
   TileCursor makeCursor(const StagedTensor &tensor) const;
   TileCopy makeCopy(const StagedTensor &factor) const;
   Pointer stagedTile(const StagedTensor &factor, Index step) const;
+  void fetchBoxes(const TileOrigin &origin, Index step);
   void fetch(Index step);
+  void takeStep(Accumulator &sums, Index step);
   void multiply(Accumulator &sums, Index step);
   void computeTile(Index tile, Index firstStep);
   void storeTile(Accumulator &sums, const TileOrigin &origin);
@@ -56,6 +64,8 @@ private:
   int64_t steps;
   TileCopy copyA, copyB;
   TileCursor output;
+  /// For TMA; cp.async needs only the block's barrier.
+  std::optional<StageRing> ring;
 };
 } // namespace
 
@@ -75,6 +85,14 @@ Pointer ContractionEmitter::stagedTile(const StagedTensor &factor,
                       step % schedule.stages * layout.stageBytes() + start);
 }
 
+void ContractionEmitter::fetchBoxes(const TileOrigin &origin, Index step) {
+  Value filled = ring->beginFill(step, layout.a.box->tileBytes() +
+                                           layout.b.box->tileBytes());
+  for (const StagedTensor *factor : {&layout.a, &layout.b})
+    BoxCopy(b, *factor->box, kernel.tensorMap(factor == &layout.b))
+        .load(origin, stagedTile(*factor, step), filled);
+}
+
 void ContractionEmitter::fetch(Index step) {
   Index tile = block.number, withinTile = step;
   Value exists = step < steps;
@@ -85,6 +103,10 @@ void ContractionEmitter::fetch(Index step) {
   }
   TileOrigin origin =
       TileOrigin(layout.tiles, tile).with(layout.steps, withinTile);
+
+  if (ring)
+    return b.ifThen(b.both(exists, block.isAmongFirst(1)),
+                    [&] { fetchBoxes(origin, step); });
 
   auto copy = [&](TileCopy &tileCopy, const StagedTensor &factor,
                   unsigned position) {
@@ -111,6 +133,10 @@ void ContractionEmitter::multiply(Accumulator &sums, Index step) {
     return sums.addHalfProduct(left, right, kernel.multiplicandType());
   case Atom::DoubleMma:
     return sums.addDoubleProduct(left, right, layout.doubleMmaRows);
+  case Atom::Tf32Mma:
+    return sums.addTf32Product(left, right);
+  case Atom::SplitTf32Mma:
+    return sums.addSplitTf32Product(left, right);
   case Atom::Scalar:
     return sums.addScalarProduct(left, right, [&](Value sum, Value x, Value y) {
       if (schedule.swapped)
@@ -120,6 +146,22 @@ void ContractionEmitter::multiply(Accumulator &sums, Index step) {
   }
 }
 
+void ContractionEmitter::takeStep(Accumulator &sums, Index step) {
+  // The barrier here also frees the stage that the last step read.
+  if (!ring)
+    awaitCopies(block, layout.prefetch - 1);
+  if (layout.isPersistent() || layout.prefetch < steps)
+    fetch(step + layout.prefetch);
+  if (!ring) {
+    commitCopies(block);
+    return multiply(sums, step);
+  }
+  ring->awaitFill(step);
+  multiply(sums, step);
+  block.warpBarrier();
+  b.ifThen(block.thread % kWarpSize < 1, [&] { ring->release(step); });
+}
+
 void ContractionEmitter::computeTile(Index tile, Index firstStep) {
   const FragmentLayout &fragment = layout.c.fragment;
   Value nothing = layout.atom == Atom::DoubleMma ? b.zero(b.getF64Type())
@@ -127,14 +169,8 @@ void ContractionEmitter::computeTile(Index tile, Index firstStep) {
   Values totals =
       b.loop(zero, steps, 1, Values(fragment.elementsPerThread(), nothing),
              [&](Index withinTile, Values carried) {
-               Index step = firstStep + withinTile;
-               // The barrier here also frees the stage that the last step read.
-               awaitCopies(block, layout.prefetch - 1);
-               if (layout.isPersistent() || layout.prefetch < steps)
-                 fetch(step + layout.prefetch);
-               commitCopies(block);
                Accumulator sums(b, fragment, std::move(carried));
-               multiply(sums, step);
+               takeStep(sums, firstStep + withinTile);
                return sums.values();
              });
   Accumulator sums(b, fragment, totals);
@@ -148,7 +184,7 @@ void ContractionEmitter::storeTile(Accumulator &sums,
   Pointer tile = block.shared(
       layout.finishesEarly ? kernel.pointerTo(result).elementType() : sumType,
       layout.outputAt);
-  if (!layout.isPersistent())
+  if (!layout.isPersistent() || ring)
     block.barrier();
   Fragment(block, layout.c.fragment, layout.c.shared, tile)
       .store([&](Slot slot) {
@@ -157,21 +193,15 @@ void ContractionEmitter::storeTile(Accumulator &sums,
       });
   block.barrier();
 
-  forEachStrip(output, origin, [&](int64_t round, const Strip &strip) {
-    SmallVector<Values> inputs = {
-        (tile + output.offset(round, layout.c.shared)).load(strip.width)};
-    if (layout.finishesEarly)
-      return kernel.store(result, strip, inputs[0]);
-    for (const Operand &extra : kernel.problem.extras)
-      inputs.push_back(kernel.load(extra, strip));
-    kernel.finishAndStore(strip, inputs);
-  });
+  storeStaged(kernel, output, origin, tile, layout.c.shared,
+              layout.finishesEarly);
 }
 
 void ContractionEmitter::emit() {
   b.loop(zero, layout.prefetch, 1, [&](Index step) {
     fetch(step);
-    commitCopies(block);
+    if (!ring)
+      commitCopies(block);
   });
   if (!layout.isPersistent())
     return computeTile(block.number, zero);

@@ -28,9 +28,18 @@ static gpu::GPUModuleOp createKernelModule(ModuleOp parent) {
   LLVM::GlobalOp::create(b, LLVM::LLVMArrayType::get(b.getI8Type(), 0),
                          /*isConstant=*/false, LLVM::Linkage::External,
                          kSharedMemorySymbol, Attribute(),
-                         schedule::kSectorBytes,
+                         schedule::kSwizzleRows * schedule::kMaxSwizzleBytes,
                          static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared));
   return kernels;
+}
+
+static void passTensorMapByValue(gpu::GPUFuncOp kernel, unsigned parameter) {
+  Builder b(kernel);
+  kernel.setArgAttr(parameter, LLVM::LLVMDialect::getByValAttrName(),
+                    TypeAttr::get(LLVM::LLVMArrayType::get(
+                        b.getI8Type(), sizeof(runtime::BoundTensorMap))));
+  kernel.setArgAttr(parameter, LLVM::LLVMDialect::getAlignAttrName(),
+                    b.getI64IntegerAttr(64));
 }
 
 static gpu::GPUFuncOp declareKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
@@ -38,8 +47,14 @@ static gpu::GPUFuncOp declareKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
                                     const schedule::LaunchShape &shape) {
   auto b = ImplicitLocOpBuilder::atBlockEnd(nest.getLoc(), kernels.getBody());
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
-  auto kernel = gpu::GPUFuncOp::create(
-      b, name.str(), b.getFunctionType(parameterTypes(nest, global), {}));
+  SmallVector<Type> parameters = parameterTypes(nest, global);
+  size_t firstMap = parameters.size();
+  parameters.append(shape.tensorMaps.size(),
+                    LLVM::LLVMPointerType::get(b.getContext()));
+  auto kernel =
+      gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+  for (size_t map : llvm::seq(firstMap, parameters.size()))
+    passTensorMapByValue(kernel, map);
   kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
   kernel.setKnownBlockSizeAttr(
       b.getDenseI32ArrayAttr({int32_t(shape.threads), 1, 1}));

@@ -7,6 +7,7 @@
 #include "lib/Schedule/Contraction.h"
 #include "lib/Schedule/Sweep.h"
 #include "lib/Schedule/Transpose.h"
+#include "lib/Schedule/Warpgroup.h"
 
 namespace tensorc::codegen {
 
@@ -20,6 +21,10 @@ void emitBody(const NestKernel &kernel,
 void emitBody(const NestKernel &kernel,
               const schedule::ContractionSchedule &schedule,
               const schedule::ContractionLayout &layout);
+
+void emitBody(const NestKernel &kernel,
+              const schedule::WarpgroupSchedule &schedule,
+              const schedule::WarpgroupLayout &layout);
 
 } // namespace tensorc::codegen
 

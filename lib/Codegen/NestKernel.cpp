@@ -81,6 +81,22 @@ void codegen::annotateBuffers(plan::NestOp nest, Operation *kernel,
   }
 }
 
+/// Makes `maps`, which view the nest's operands, view its kernel's arguments.
+static ArrayAttr bindTensorMaps(plan::NestOp nest,
+                                ArrayRef<runtime::TensorMap> maps) {
+  SetVector<Value> arguments = kernelArguments(nest);
+  SmallVector<Attribute> bound;
+  for (const runtime::TensorMap &map : maps)
+    bound.push_back(plan::TensorMapAttr::get(
+        nest.getContext(),
+        llvm::find(arguments, nest.getBuffers()[map.argument]) -
+            arguments.begin(),
+        nest.getAccess(map.argument).getOffset() * map.elementBytes,
+        map.elementBytes, map.roundsToTf32, map.extents, map.strideBytes,
+        map.box, map.swizzleBytes));
+  return bound.empty() ? nullptr : ArrayAttr::get(nest.getContext(), bound);
+}
+
 void codegen::replaceWithLaunch(plan::NestOp nest, Operation *kernel,
                                 const schedule::LaunchShape &shape,
                                 StringRef scheduleText) {
@@ -91,7 +107,7 @@ void codegen::replaceWithLaunch(plan::NestOp nest, Operation *kernel,
   plan::LaunchOp::create(b, nest.getLoc(), symbol, shape.blocks, shape.threads,
                          shape.sharedBytes, kernelArguments(nest).getArrayRef(),
                          toString(plan::describe(nest)), scheduleText,
-                         /*tensorMaps=*/nullptr);
+                         bindTensorMaps(nest, shape.tensorMaps));
   nest.erase();
 }
 
@@ -101,6 +117,7 @@ NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
       multiplicands(plan::matchProduct(nest)) {
   IRMapping known;
   known.map(kernelArguments(nest), parameters);
+  tensorMaps = parameters.drop_front(kernelArguments(nest).size());
   for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
     plan::AccessAttr access = nest.getAccess(position);
     pointers.push_back(Pointer(builder, known.lookupOrNull(buffer),

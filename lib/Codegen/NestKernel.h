@@ -66,6 +66,11 @@ public:
   void store(const schedule::Operand &operand, const Strip &strip,
              llvm::ArrayRef<mlir::Value> values) const;
 
+  /// The parameter for one of the launch's tensor maps.
+  mlir::Value tensorMap(unsigned position) const {
+    return tensorMaps[position];
+  }
+
   /// A reduction may carry several values, such as a maximum and its index.
   Values identities() const;
   Values combine(mlir::ValueRange sums, mlir::ValueRange terms) const;
@@ -103,6 +108,7 @@ private:
 
   mutable plan::NestOp nest;
   llvm::SmallVector<Pointer> pointers;
+  Values tensorMaps;
   /// The kernel's own copies of what the nest's regions use from outside.
   mlir::IRMapping captures;
   std::optional<std::array<mlir::Value, 2>> multiplicands;

@@ -29,6 +29,22 @@ forEachStrip(TileCursor &cursor, const TileOrigin &origin,
   });
 }
 
+/// Stores the tile at `origin` from `staged`, which holds the one output if the
+/// nest `isFinished`, and else the sums.
+inline void storeStaged(const NestKernel &kernel, TileCursor &cursor,
+                        const TileOrigin &origin, const Pointer &staged,
+                        const schedule::SharedTile &shared, bool isFinished) {
+  forEachStrip(cursor, origin, [&](int64_t round, const Strip &strip) {
+    llvm::SmallVector<Values> inputs = {
+        (staged + cursor.offset(round, shared)).load(strip.width)};
+    if (isFinished)
+      return kernel.store(kernel.problem.outputs.front(), strip, inputs[0]);
+    for (const schedule::Operand &extra : kernel.problem.extras)
+      inputs.push_back(kernel.load(extra, strip));
+    kernel.finishAndStore(strip, inputs);
+  });
+}
+
 } // namespace tensorc::codegen
 
 #endif // TENSORC_LIB_CODEGEN_TILESTORE_H

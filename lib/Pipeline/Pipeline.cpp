@@ -33,6 +33,10 @@ static bool hasFp8Instructions(std::string_view arch) {
   return device.ok() && device->capability >= 90;
 }
 
+/// The first variants differ in their splits, and the others in their
+/// repacking.
+static constexpr unsigned kSplitVariants = 4;
+
 void tensorc::buildPlanningPipeline(OpPassManager &passes,
                                     const CompileOptions &options, Stage stage,
                                     unsigned variant) {
@@ -50,8 +54,21 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
     // Whatever judges a nest by its shape must see it simplified.
     passes.addPass(createSimplifyModes());
     // Fast products are real. The split must see the extents this gives.
-    passes.addPass(createLowerComplex());
-    passes.addPass(createSplitReductions({.arch = arch, .variant = variant}));
+    int64_t limit = options.memoryLimit
+                        ? std::min<size_t>(*options.memoryLimit, INT64_MAX)
+                        : -1;
+    passes.addPass(createLowerComplex({limit}));
+    if (!arch.empty()) {
+      if (options.precision != Precision::Ieee)
+        passes.addPass(createSetPrecision(
+            {options.precision == Precision::Tf32 ? "tf32" : "tf32x3"}));
+      passes.addPass(createRepackOperands(
+          {arch, options.schedule,
+           variant < kSplitVariants ? 0 : variant - kSplitVariants + 1,
+           limit}));
+    }
+    passes.addPass(createSplitReductions(
+        {.arch = arch, .memoryLimit = limit, .variant = variant}));
     // Partial sums are the last intermediates to appear.
     passes.addPass(createPlanBuffers());
     passes.addPass(createMarkInPlace());

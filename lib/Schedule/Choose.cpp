@@ -2,10 +2,12 @@
 
 #include "lib/Schedule/Choose.h"
 
-#include "lib/Schedule/Contraction.h"
+#include "lib/Schedule/ContractionCost.h"
+#include "lib/Schedule/Peak.h"
 #include "lib/Schedule/Sweep.h"
 #include "lib/Schedule/Transpose.h"
 #include "lib/Schedule/Variety.h"
+#include "lib/Schedule/Warpgroup.h"
 #include "runtime/Errors.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -13,13 +15,19 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
+static bool isTiledProduct(Kind kind) {
+  return kind == Kind::Mma || kind == Kind::Tma || kind == Kind::Fma;
+}
+
 /// At least the best `count` candidates of a kind that applies, the fastest
 /// first.
 static std::vector<Candidate> propose(const Problem &problem, Kind kind,
                                       const DeviceInfo &device, size_t count) {
   if (kind == Kind::Transpose)
     return proposeTransposes(problem, device, count);
-  if (kind == Kind::Mma || kind == Kind::Fma)
+  if (kind == Kind::Wgmma)
+    return proposeWarpgroups(problem, device, count);
+  if (isTiledProduct(kind))
     return proposeContractions(problem, kind, device, count);
   std::vector<Candidate> candidates = proposeSweeps(problem, kind, device);
   sortByTime(candidates);
@@ -43,19 +51,27 @@ static llvm::SmallVector<Kind> kindsWorthTrying(const Problem &problem,
   std::optional<ModeGroups> groups = classifyModes(problem);
   if (!groups || !hasReuse(problem, *groups))
     return kinds;
-  bool isSlowForFloats =
-      problem.product->operandType == DType::F32 && !device.hasFastDoubles();
-  bool hasAtom = chooseAtom(problem, Kind::Mma, device).has_value();
-  kinds.push_back(hasAtom && !isSlowForFloats ? Kind::Mma : Kind::Fma);
+  std::optional<Atom> atom = chooseAtom(problem, Kind::Mma, device);
+  bool isSlowForFloats = problem.product->operandType == DType::F32 &&
+                         atom == Atom::DoubleMma && !device.hasFastDoubles();
+  kinds.push_back(Kind::Wgmma);
+  if (atom && !isSlowForFloats)
+    kinds.append({Kind::Tma, Kind::Mma});
+  else
+    kinds.push_back(Kind::Fma);
   return kinds;
 }
 
-static bool applies(const Problem &problem, Kind kind,
-                    const DeviceInfo &device) {
+bool schedule::applies(const Problem &problem, Kind kind,
+                       const DeviceInfo &device) {
   if (kind == Kind::Transpose)
     return !crossingExtras(problem).empty();
-  if (kind == Kind::Mma || kind == Kind::Fma)
-    return classifyModes(problem) && chooseAtom(problem, kind, device);
+  if (kind == Kind::Wgmma)
+    return device.hasWarpgroupMma &&
+           orderWarpgroupModes(problem, /*swapped=*/false);
+  if (isTiledProduct(kind))
+    return classifyModes(problem) && chooseAtom(problem, kind, device) &&
+           (kind != Kind::Tma || suitsTma(problem, device));
   return problem.isPointwise() == (kind == Kind::Flat);
 }
 

@@ -17,6 +17,9 @@ struct Override {
 
 Result<Override> parseOverride(std::string_view text);
 
+/// Whether `kind` can take the problem as its operands lie in memory.
+bool applies(const Problem &problem, Kind kind, const DeviceInfo &device);
+
 /// The schedule that the cost models expect to be fastest, unless `force` is an
 /// Override whose kind applies to the problem.
 Result<Schedule> chooseSchedule(const Problem &problem,

@@ -12,6 +12,7 @@
 #include "lib/Schedule/Fragments.h"
 #include "lib/Schedule/ModeGroups.h"
 #include "lib/Schedule/Schedule.h"
+#include "lib/Schedule/TensorBox.h"
 
 namespace tensorc::schedule {
 
@@ -21,6 +22,10 @@ enum class Atom {
   HalfMma,
   /// mma.sync on f64. f32 is widened for it, which loses no precision.
   DoubleMma,
+  /// mma.sync on f32 rounded to tf32.
+  Tf32Mma,
+  /// Three of those, on the high and the low bits of f32.
+  SplitTf32Mma,
   /// The nest's own scalar arithmetic, for any type.
   Scalar,
 };
@@ -28,6 +33,9 @@ enum class Atom {
 /// The atom for `kind`, if the problem's types and the device have one.
 std::optional<Atom> chooseAtom(const Problem &problem, Kind kind,
                                const DeviceInfo &device);
+
+/// Whether TMA can fetch both factors as they are.
+bool suitsTma(const Problem &problem, const DeviceInfo &device);
 
 /// A tile's extent along `group` is a multiple of this, times the warps.
 int64_t granuleOf(Atom atom, Group group);
@@ -40,18 +48,24 @@ struct StagedTensor {
   TileWalk walk;
   SharedTile shared;
   FragmentLayout fragment;
-  /// Whether cp.async can fetch it; otherwise it passes through registers.
+  /// Whether cp.async or TMA can fetch it; otherwise it passes through
+  /// registers.
   bool isAsync = false;
+  /// For a factor of kind Tma.
+  std::optional<TensorBox> box;
   /// Whether some 32-byte sector of the tensor lands across two in shared
   /// memory. A copy that bypasses L1 then fetches that sector from L2 twice.
   bool splitsSectors = false;
 
+  /// How many a tile has, along the mode of the walk.
+  int64_t rows = 0;
   /// For the copy of one tile and the fragment accesses to it.
   double bankCycles = 0;
 };
 
 struct ContractionLayout {
   Atom atom = Atom::Scalar;
+  bool usesTma = false;
   /// The rows that one f64 mma.sync takes on this device.
   int64_t doubleMmaRows = 0;
   ModeGroups groups;
@@ -66,6 +80,8 @@ struct ContractionLayout {
   /// Where C's tile starts. It reuses the stages unless a block takes several
   /// tiles.
   int64_t outputAt = 0;
+  /// Where the mbarriers of kind Tma start.
+  int64_t barriersAt = 0;
   int64_t accumulatorRegisters = 0;
   LaunchShape launch;
 
@@ -78,8 +94,8 @@ Result<ContractionLayout> layOut(const Problem &problem,
                                  const ContractionSchedule &schedule,
                                  const DeviceInfo &device);
 
-/// The layout of a valid schedule with the size of each shared tile guessed and
-/// its strides left out, which is far quicker.
+/// The layout of a valid schedule with the size of each shared tile guessed,
+/// and its strides and the order of the tiles left out, which is far quicker.
 ContractionLayout sketch(const Problem &problem,
                          const ContractionSchedule &schedule,
                          const DeviceInfo &device);
@@ -88,7 +104,8 @@ ContractionLayout sketch(const Problem &problem,
 void layOutPipeline(ContractionLayout &layout,
                     const ContractionSchedule &schedule);
 
-/// The best `count` or more schedules of kind Mma or Fma, the fastest first.
+/// The best `count` or more schedules of kind Mma, Tma or Fma, the fastest
+/// first.
 std::vector<Candidate> proposeContractions(const Problem &problem, Kind kind,
                                            const DeviceInfo &device,
                                            size_t count);

@@ -9,8 +9,11 @@ using namespace tensorc;
 using namespace tensorc::schedule;
 
 /// The addresses that a thread keeps for one tensor.
-static int64_t addressRegisters(const StagedTensor &tensor) {
-  int64_t registers = tensor.walk.isRegular ? 4 : 3 * tensor.walk.rounds();
+static int64_t addressRegisters(const StagedTensor &tensor,
+                                bool isWalked = true) {
+  int64_t registers = !isWalked               ? 1
+                      : tensor.walk.isRegular ? 4
+                                              : 3 * tensor.walk.rounds();
   for (const FragmentAxis &axis : tensor.fragment.axes)
     if (!axis.isRegular())
       registers += axis.elements() / axis.cut.pack;
@@ -22,11 +25,13 @@ static int64_t estimateRegisters(const ContractionLayout &layout) {
   int64_t registers = 24 + layout.accumulatorRegisters * 9 / 8;
   for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     const FragmentLayout &fragment = factor->fragment;
-    int64_t words = layout.atom == Atom::HalfMma ? 2 : 3;
+    int64_t words = layout.atom == Atom::HalfMma        ? 2
+                    : layout.atom == Atom::SplitTf32Mma ? 9
+                                                        : 3;
     int64_t alongK = fragment.access.axis == 2 ? fragment.access.width : 1;
     registers += fragment.axes[0].elements() * fragment.axes[1].elements() *
                  std::max(words, alongK * factor->shared.elementBytes / 2);
-    registers += addressRegisters(*factor);
+    registers += addressRegisters(*factor, !layout.usesTma);
     if (!factor->isAsync)
       registers +=
           factor->walk.rounds() *
@@ -67,9 +72,20 @@ ContractionModel::ContractionModel(const Problem &problem, Atom atom,
                        problem.footprint(*operand)});
 }
 
-double ContractionModel::multiplyAddsPerCycle() const {
-  if (atom != Atom::Scalar)
-    return atom == Atom::HalfMma ? device.halfMmaRate : device.doubleMmaRate;
+double schedule::multiplyAddsPerCycle(const Problem &problem, Atom atom,
+                                      const DeviceInfo &device) {
+  switch (atom) {
+  case Atom::HalfMma:
+    return device.halfMmaRate;
+  case Atom::DoubleMma:
+    return device.doubleMmaRate;
+  case Atom::Tf32Mma:
+    return device.halfMmaRate / 2;
+  case Atom::SplitTf32Mma:
+    return device.halfMmaRate / 6;
+  case Atom::Scalar:
+    break;
+  }
   return problem.product->operandType == DType::F64 ? device.doubleMmaRate / 2
                                                     : 64;
 }
@@ -114,7 +130,7 @@ ContractionCost ContractionModel::traffic(const PerMode &tile) const {
         bytes(reads ? kDramRead : kDramWrite) / device.dramBytesPerMicrosecond;
     cost.l2 += reads * bytes(kL2Read) / device.l2BytesPerMicrosecond;
   }
-  cost.arithmetic = multiplyAdds / multiplyAddsPerCycle() /
+  cost.arithmetic = multiplyAdds / multiplyAddsPerCycle(problem, atom, device) /
                     (device.multiprocessors * device.cyclesPerMicrosecond);
 
   // The last wave of tiles leaves some multiprocessors idle.
@@ -129,6 +145,11 @@ static double loadStoreCycles(const StagedTensor &tensor) {
   return 1.15 * tensor.walk.vectors() / kWarpSize + 0.06 * tensor.bankCycles;
 }
 
+/// The same if TMA fetches it, a row at a time.
+static double boxCycles(const StagedTensor &factor) {
+  return 0.3 * factor.rows + 0.06 * factor.bankCycles;
+}
+
 /// One warp's instructions for one tile of a tensor.
 static double instructionsFor(const StagedTensor &tensor, double perRound) {
   const FragmentAccess &access = tensor.fragment.access;
@@ -141,12 +162,14 @@ static double instructionsFor(const StagedTensor &tensor, double perRound) {
 static double instructionsPerTile(const ContractionLayout &layout) {
   double sums = layout.c.fragment.elementsPerThread();
   double k = volume(layout.a.fragment.axes[2].digits);
-  double perAtom = layout.atom == Atom::Scalar      ? 2
-                   : layout.atom == Atom::DoubleMma ? 16
-                                                    : 64;
+  // Sums times depth for each instruction, indexed by Atom.
+  constexpr double kPerAtom[] = {64, 16, 32, 5, 2};
+  double perAtom = kPerAtom[static_cast<size_t>(layout.atom)];
   double perStep = 7 + sums * k / perAtom;
   for (const StagedTensor *factor : {&layout.a, &layout.b})
-    perStep += instructionsFor(*factor, factor->isAsync ? 1.3 : 4.3);
+    perStep += instructionsFor(*factor, layout.usesTma    ? 0
+                                        : factor->isAsync ? 1.3
+                                                          : 4.3);
   return volume(layout.steps) * perStep + instructionsFor(layout.c, 0.7) +
          2.5 * sums + 5;
 }
@@ -171,8 +194,9 @@ double ContractionModel::microseconds(ContractionCost cost,
   if (double k = volume(layout.a.fragment.axes[2].digits);
       atom == Atom::HalfMma)
     cost.arithmetic *= 1 + std::fmod(k, 16) / (2 * k);
+  auto fetchCycles = layout.usesTma ? boxCycles : loadStoreCycles;
   cost.loadStore =
-      scale * (steps * (loadStoreCycles(layout.a) + loadStoreCycles(layout.b)) +
+      scale * (steps * (fetchCycles(layout.a) + fetchCycles(layout.b)) +
                loadStoreCycles(layout.c));
   cost.issue = scale * instructionsPerTile(layout) * warps;
 

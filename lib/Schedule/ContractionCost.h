@@ -48,14 +48,16 @@ private:
     double bytes;
   };
 
-  double multiplyAddsPerCycle() const;
-
   const Problem &problem;
   Atom atom;
   const DeviceInfo &device;
   /// A, B and C.
   llvm::SmallVector<Tensor, 3> tensors;
 };
+
+/// What one multiprocessor reaches with `atom`.
+double multiplyAddsPerCycle(const Problem &problem, Atom atom,
+                            const DeviceInfo &device);
 
 /// How many blocks a multiprocessor is expected to hold; zero if none fits.
 int64_t residentBlocks(const ContractionLayout &layout,

@@ -4,9 +4,14 @@
 
 #include "lib/Schedule/ContractionCost.h"
 #include "lib/Schedule/Limits.h"
+#include "lib/Schedule/ProductOrder.h"
 #include "runtime/Errors.h"
+#include "tensorc/Compile.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <cmath>
 
 using namespace tensorc;
 using namespace tensorc::schedule;
@@ -19,19 +24,30 @@ std::optional<Atom> schedule::chooseAtom(const Problem &problem, Kind kind,
   if ((type == DType::F16 || type == DType::BF16) &&
       problem.accumulatorBytes == 4)
     return Atom::HalfMma;
+  if (type == DType::F32 && problem.precision != Precision::Ieee)
+    return problem.precision == Precision::Tf32 ? Atom::Tf32Mma
+                                                : Atom::SplitTf32Mma;
   if (type == DType::F32 || type == DType::F64)
     return Atom::DoubleMma;
   return std::nullopt;
 }
 
+bool schedule::suitsTma(const Problem &problem, const DeviceInfo &device) {
+  return device.hasTma() && llvm::all_of(llvm::seq(2), [&](int factor) {
+           return !problem.product->converts[factor] &&
+                  findBoxLead(problem, problem.factors[factor]);
+         });
+}
+
 static LaneCut reducedCut(Atom atom) {
-  return atom == Atom::HalfMma     ? kColumnPairs
-         : atom == Atom::DoubleMma ? kColumns
-                                   : kWholeWarp;
+  return atom == Atom::HalfMma  ? kColumnPairs
+         : atom == Atom::Scalar ? kWholeWarp
+                                : kColumns;
 }
 
 int64_t schedule::granuleOf(Atom atom, Group group) {
-  const int64_t granules[] = {1, 16, 8, reducedCut(atom).span()};
+  bool isTf32 = atom == Atom::Tf32Mma || atom == Atom::SplitTf32Mma;
+  const int64_t granules[] = {1, 16, 8, isTf32 ? 8 : reducedCut(atom).span()};
   return granules[group];
 }
 
@@ -46,12 +62,13 @@ public:
 
   ContractionLayout run() {
     layout.atom = *chooseAtom(problem, schedule.kind, device);
+    layout.usesTma = schedule.kind == Kind::Tma;
     layout.doubleMmaRows = device.doubleMmaRows();
     layout.groups = *classifyModes(problem, schedule.swapped);
     layout.launch.threads = kWarpSize * llvm::product_of(schedule.warps);
     layout.finishesEarly =
         problem.extras.empty() && problem.outputs.size() == 1;
-    layout.tiles = orderTiles(problem, tile);
+    layout.tiles = digitsOf(problem.parallel(), problem.extents, tile);
     layout.steps =
         digitsOf(memoryOrder(problem.largestFactor(), layout.groups[K]),
                  problem.extents, tile);
@@ -124,10 +141,11 @@ private:
     constexpr double kBankRowBytes = 128;
     int64_t elementBytes = tensor.shared.elementBytes;
     int64_t rowBytes = tile[tensor.walk.mode] * elementBytes;
-    int64_t rows = volume(tile, tensor.order) / tile[tensor.walk.mode];
+    int64_t rows = tensor.rows =
+        volume(tile, tensor.order) / tile[tensor.walk.mode];
     tensor.shared.bytes =
         rows * (rowBytes + (rowBytes % kSectorBytes == 0 ? kVectorBytes : 0));
-    tensor.splitsSectors = elementBytes < 8;
+    tensor.splitsSectors = elementBytes < 8 && !layout.usesTma;
     double fragmentBytes = layout.launch.threads *
                            tensor.fragment.elementsPerThread() * elementBytes;
     tensor.bankCycles =
@@ -228,6 +246,9 @@ void schedule::layOutPipeline(ContractionLayout &layout,
   layout.outputAt = layout.isPersistent() ? stagesBytes : 0;
   layout.launch.sharedBytes =
       std::max(stagesBytes, layout.outputAt + layout.c.shared.bytes);
+  layout.barriersAt = layout.launch.sharedBytes;
+  if (layout.usesTma)
+    layout.launch.sharedBytes += ringBytes(schedule.stages);
 }
 
 static Status checkShape(const Problem &problem,
@@ -240,6 +261,9 @@ static Status checkShape(const Problem &problem,
   if (!atom)
     return invalidArgument("tensor cores do not take ",
                            toString(problem.product->operandType));
+  if (schedule.kind == Kind::Tma && !suitsTma(problem, device))
+    return invalidArgument("it needs sm_90 or later, and factors that are "
+                           "aligned to 16 bytes and not converted");
   TC_TRY(checkTile(problem, schedule.tile));
   if (schedule.warps.size() != 3 ||
       llvm::any_of(schedule.warps, [](int64_t n) { return n < 1 || n > 32; }))
@@ -276,15 +300,55 @@ static void pad(StagedTensor &tensor, const Problem &problem,
         (tile[mode] < problem.extents[mode] && splits(stride * tile[mode]));
 }
 
+/// The same for TMA, which can pad rows only, by fetching more than they hold.
+static Status padBox(StagedTensor &factor, const Problem &problem,
+                     const PerMode &tile, int64_t threads) {
+  constexpr int64_t kLineBytes = 128;
+  WarpAccess access = accessOf(factor.fragment, threads, problem.modes());
+  int64_t elementBytes = factor.shared.elementBytes;
+  double least = INFINITY;
+  for (int64_t bytes = 0; bytes < kLineBytes; bytes += kVectorBytes) {
+    int64_t padding = bytes / elementBytes;
+    SharedTile shared =
+        denseSharedTile(factor.order, tile, elementBytes, padding);
+    double cycles =
+        bankCycles(shared, access) + 3.0 * shared.bytes / kLineBytes;
+    if (cycles >= least)
+      continue;
+    std::optional<TensorBox> box =
+        findBox(problem, *factor.operand, tile, digitsOf(factor.order, tile), 0,
+                padding);
+    if (!box)
+      continue;
+    least = cycles;
+    factor.shared = shared;
+    factor.bankCycles = bankCycles(shared, access);
+    factor.box = std::move(box);
+  }
+  if (!factor.box)
+    return invalidArgument("TMA cannot bring a factor's tile in boxes");
+  return {};
+}
+
 Result<ContractionLayout> schedule::layOut(const Problem &problem,
                                            const ContractionSchedule &schedule,
                                            const DeviceInfo &device) {
   TC_TRY(checkShape(problem, schedule, device));
   ContractionLayout layout = sketch(problem, schedule, device);
-  for (StagedTensor *tensor : {&layout.a, &layout.b, &layout.c})
-    pad(*tensor, problem, schedule.tile, layout.launch.threads);
+  layout.tiles =
+      orderProductTiles(problem, layout.groups, schedule.tile, device);
+  for (StagedTensor *tensor : {&layout.a, &layout.b, &layout.c}) {
+    if (!layout.usesTma || tensor == &layout.c) {
+      pad(*tensor, problem, schedule.tile, layout.launch.threads);
+      continue;
+    }
+    TC_TRY(padBox(*tensor, problem, schedule.tile, layout.launch.threads));
+    layout.launch.tensorMaps.push_back(tensor->box->map);
+  }
   layOutPipeline(layout, schedule);
 
+  if (layout.usesTma && schedule.stages > layout.launch.threads)
+    return invalidArgument("it has more stages than threads");
   if (layout.prefetch < 1)
     return invalidArgument("it needs two stages to take several steps");
   if (schedule.blocks > volume(layout.tiles))

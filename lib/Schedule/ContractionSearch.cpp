@@ -9,10 +9,11 @@
 
 #include "lib/Schedule/ContractionCost.h"
 
+#include "lib/Schedule/Shortlist.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
-#include <map>
 
 using namespace tensorc;
 using namespace tensorc::schedule;
@@ -20,49 +21,13 @@ using namespace tensorc::schedule;
 /// The largest tile along the batch, M, N and K modes.
 static constexpr int64_t kGroupLimits[] = {32, 1536, 256, 128};
 static constexpr int64_t kMaxWarps = 16, kMaxStages = 4;
-static constexpr int64_t kMaxAccumulatorRegisters = 128;
+static constexpr int64_t kMaxAccumulatorRegisters = 144;
 /// Kernels are unrolled over a tile, so these bound their compile time.
-static constexpr int64_t kMaxRounds = 32, kMaxAtomsPerStep = 512;
+static constexpr int64_t kMaxRounds = 36, kMaxAtomsPerStep = 512;
 /// How many survive the second round and the third.
 static constexpr size_t kTilings = 600, kFinalists = 24;
 
 namespace {
-template <typename T>
-struct Scored {
-  T value;
-  double cost;
-};
-
-/// Keeps the cheapest few values of each size class.
-template <typename T>
-class Shortlist {
-public:
-  explicit Shortlist(size_t perClass) : perClass(perClass) {}
-
-  void offer(int64_t sizeClass, const T &value, double cost) {
-    std::vector<Scored<T>> &kept = classes[sizeClass];
-    auto place = std::ranges::upper_bound(kept, cost, {}, &Scored<T>::cost);
-    if (size_t(place - kept.begin()) == perClass)
-      return;
-    kept.insert(place, {value, cost});
-    if (kept.size() > perClass)
-      kept.pop_back();
-  }
-
-  /// The cheapest first.
-  std::vector<Scored<T>> take() {
-    std::vector<Scored<T>> all;
-    for (auto &[sizeClass, kept] : classes)
-      std::ranges::move(kept, std::back_inserter(all));
-    std::ranges::stable_sort(all, {}, &Scored<T>::cost);
-    return all;
-  }
-
-private:
-  size_t perClass;
-  std::map<int64_t, std::vector<Scored<T>>> classes;
-};
-
 /// Searches with one choice of the factor that supplies the M modes.
 class ContractionSearch {
 public:
@@ -80,6 +45,7 @@ private:
   }
   double groupCost(Group group, const PerMode &tile) const;
   std::vector<Scored<PerMode>> groupTiles(Group group) const;
+  bool fitsBoxes(const PerMode &tile) const;
   bool isPlausible(const PerMode &tile) const;
   std::vector<Scored<PerMode>> wholeTiles() const;
   std::vector<Scored<PerMode>> warpGrids(const PerMode &tile) const;
@@ -95,11 +61,6 @@ private:
   ContractionModel model;
 };
 } // namespace
-
-/// Sizes within a factor of about `2^(1 / steps)` share a class.
-static int64_t sizeClass(int64_t size, int64_t steps) {
-  return std::lround(steps * std::log2(size));
-}
 
 /// The bytes moved, with tolls on short runs and narrow vectors, if the tiles
 /// of the other groups are long.
@@ -137,12 +98,21 @@ std::vector<Scored<PerMode>> ContractionSearch::groupTiles(Group group) const {
   return tiles.take();
 }
 
+/// Whether the rows of both factors' tiles are whole vectors that a box holds.
+bool ContractionSearch::fitsBoxes(const PerMode &tile) const {
+  return llvm::all_of(problem.factors, [&](const Operand &factor) {
+    int64_t row = tile[llvm::find(factor.strides, 1) - factor.strides.begin()];
+    return row * factor.elementBytes % kVectorBytes == 0 && row < kMaxBoxExtent;
+  });
+}
+
 /// Whether the accumulators and two stages could fit a block.
 bool ContractionSearch::isPlausible(const PerMode &tile) const {
   int64_t sums = size(tile, Batch) * size(tile, M) * size(tile, N);
   int64_t stageBytes = size(tile, Batch) * (size(tile, M) + size(tile, N)) *
                        size(tile, K) * byteWidth(problem.product->operandType);
-  return sums <= (atom == Atom::HalfMma ? 32768 : 16384) &&
+  return sums <= (atom == Atom::HalfMma ? 32768 : 18432) &&
+         (kind != Kind::Tma || fitsBoxes(tile)) &&
          2 * stageBytes <= device.sharedBytesPerBlock();
 }
 
@@ -196,9 +166,9 @@ static bool isCompact(const ContractionLayout &layout) {
                   layout.a.fragment.axes[2].elements() /
                   (layout.atom == Atom::Scalar ? 1 : 4);
   return layout.accumulatorRegisters <= kMaxAccumulatorRegisters &&
-         atoms <= kMaxAtomsPerStep &&
-         std::max({layout.a.walk.rounds(), layout.b.walk.rounds(),
-                   layout.c.walk.rounds()}) <= kMaxRounds;
+         atoms <= kMaxAtomsPerStep && layout.c.walk.rounds() <= kMaxRounds &&
+         (layout.usesTma || std::max(layout.a.walk.rounds(),
+                                     layout.b.walk.rounds()) <= kMaxRounds);
 }
 
 /// Tries each depth of pipeline, with a block for each tile and with just

@@ -49,5 +49,6 @@ Result<DeviceInfo> schedule::describeArch(std::string_view arch) {
     if (known.capability == capability)
       device = known;
   device.capability = capability;
+  device.hasWarpgroupMma = arch == "sm_90a";
   return device;
 }

@@ -25,6 +25,8 @@ struct DeviceInfo {
   /// multiprocessor.
   double halfMmaRate = 0;
   double doubleMmaRate = 0;
+  /// Only sm_90a has wgmma.
+  bool hasWarpgroupMma = false;
 
   /// The driver keeps this much of each block's shared memory for itself.
   static constexpr int64_t kReservedSharedBytes = 1024;
@@ -35,6 +37,7 @@ struct DeviceInfo {
   /// Whether f64 tensor cores match f32 multiply-adds in speed.
   bool hasFastDoubles() const { return doubleMmaRate >= 64; }
   bool hasStoreMatrix() const { return capability >= 90; }
+  bool hasTma() const { return capability >= 90; }
   int64_t doubleMmaRows() const { return capability >= 90 ? 16 : 8; }
 
   /// How many such blocks one multiprocessor holds at once.

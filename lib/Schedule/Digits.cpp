@@ -29,6 +29,32 @@ int64_t schedule::volume(const DigitList &digits) {
   return product;
 }
 
+bool schedule::cutsEvenly(const DigitList &digits, int64_t place) {
+  for (const Digit &digit : digits) {
+    if (digit.extent % place == 0)
+      return true;
+    if (place % digit.extent != 0)
+      return false;
+    place /= digit.extent;
+  }
+  return true;
+}
+
+std::pair<DigitList, DigitList> schedule::splitDigits(DigitList digits,
+                                                      int64_t place) {
+  DigitList low;
+  while (place > 1) {
+    Digit &digit = digits.front();
+    int64_t taken = std::min(place, digit.extent);
+    low.push_back({digit.mode, taken, digit.unit});
+    place /= taken;
+    digit = {digit.mode, digit.extent / taken, digit.unit * taken};
+    if (digit.extent == 1)
+      digits.erase(digits.begin());
+  }
+  return {low, digits};
+}
+
 PerMode schedule::coordinateStrides(unsigned mode, unsigned modes) {
   PerMode strides(modes, 0);
   strides[mode] = 1;

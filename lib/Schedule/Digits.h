@@ -37,6 +37,12 @@ DigitList digitsOf(const ModeOrder &order, const PerMode &sizes,
 /// The number of indices.
 int64_t volume(const DigitList &digits);
 
+/// Whether the index `place` falls between two digits, or cuts one evenly.
+bool cutsEvenly(const DigitList &digits, int64_t place);
+
+/// The digits below such a place, and those above it.
+std::pair<DigitList, DigitList> splitDigits(DigitList digits, int64_t place);
+
 /// The strides under which an offset is the coordinate of `mode`.
 PerMode coordinateStrides(unsigned mode, unsigned modes);
 

@@ -10,18 +10,6 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
-/// Whether `place` falls between two digits, or cuts one evenly.
-static bool cutsEvenly(const DigitList &digits, int64_t place) {
-  for (const Digit &digit : digits) {
-    if (digit.extent % place == 0)
-      return true;
-    if (place % digit.extent != 0)
-      return false;
-    place /= digit.extent;
-  }
-  return true;
-}
-
 bool FragmentAxis::isRegular() const {
   return cutsEvenly(digits, cut.span()) &&
          cutsEvenly(digits, volume(digits) / warps);

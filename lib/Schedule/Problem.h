@@ -15,6 +15,10 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 
+namespace tensorc {
+enum class Precision;
+} // namespace tensorc
+
 namespace tensorc::schedule {
 
 /// One number for each mode.
@@ -56,6 +60,8 @@ struct Problem {
   /// Zero for a pointwise problem.
   int64_t accumulatorBytes = 0;
   std::optional<Product> product;
+  /// How far a product of f32 may be rounded.
+  Precision precision = {};
   /// Whether reductions and scans along the reduced modes stand in the midst of
   /// pointwise work. There are no factors then.
   bool rowwise = false;

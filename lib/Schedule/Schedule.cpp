@@ -14,8 +14,8 @@ using namespace tensorc::schedule;
 using llvm::StringRef;
 
 /// Indexed by Kind.
-static constexpr std::string_view kKindNames[] = {"flat",      "row", "column",
-                                                  "transpose", "mma", "fma"};
+static constexpr std::string_view kKindNames[] = {
+    "flat", "row", "column", "transpose", "mma", "fma", "tma", "wgmma"};
 
 static void visitFields(SweepSchedule &schedule, auto visit) {
   visit("threads", schedule.threads);
@@ -40,6 +40,14 @@ static void visitFields(ContractionSchedule &schedule, auto visit) {
   visit("swapped", schedule.swapped);
 }
 
+static void visitFields(WarpgroupSchedule &schedule, auto visit) {
+  visit("tile", schedule.tile);
+  visit("consumers", schedule.consumers);
+  visit("stages", schedule.stages);
+  visit("resident", schedule.resident);
+  visit("swapped", schedule.swapped);
+}
+
 static void visitFields(Schedule &schedule, auto visit) {
   std::visit([&](auto &held) { visitFields(held, visit); }, schedule);
 }
@@ -47,7 +55,9 @@ static void visitFields(Schedule &schedule, auto visit) {
 static Schedule blankSchedule(Kind kind) {
   if (kind == Kind::Transpose)
     return TransposeSchedule{};
-  if (kind == Kind::Mma || kind == Kind::Fma)
+  if (kind == Kind::Wgmma)
+    return WarpgroupSchedule{};
+  if (kind == Kind::Mma || kind == Kind::Fma || kind == Kind::Tma)
     return ContractionSchedule{kind};
   return SweepSchedule{kind};
 }

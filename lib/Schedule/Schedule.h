@@ -10,12 +10,13 @@
 
 #include "lib/Schedule/DeviceInfo.h"
 #include "lib/Schedule/Problem.h"
+#include "runtime/TensorMap.h"
 
 #include <variant>
 
 namespace tensorc::schedule {
 
-enum class Kind { Flat, Row, Column, Transpose, Mma, Fma };
+enum class Kind { Flat, Row, Column, Transpose, Mma, Fma, Tma, Wgmma };
 
 /// Threads read global memory directly. Flat is pointwise. Row and Column give
 /// each output to a team of threads, which are neighbours in a Row and a
@@ -40,7 +41,8 @@ struct TransposeSchedule {
   int64_t threads = 0;
 };
 
-/// A product tiled along every mode: on tensor cores (Mma) or without (Fma).
+/// A product tiled along every mode: on tensor cores (Mma), the same with tiles
+/// that TMA fetches (Tma), or without tensor cores (Fma).
 struct ContractionSchedule {
   Kind kind = Kind::Mma;
   /// May exceed an extent, or not divide it; the rest is masked.
@@ -55,8 +57,21 @@ struct ContractionSchedule {
   int64_t swapped = 0;
 };
 
-using Schedule =
-    std::variant<SweepSchedule, TransposeSchedule, ContractionSchedule>;
+/// A product by TMA and wgmma, in blocks that each take many tiles.
+struct WarpgroupSchedule {
+  Kind kind = Kind::Wgmma;
+  PerMode tile;
+  /// The warpgroups that share a tile's M modes.
+  int64_t consumers = 1;
+  int64_t stages = 2;
+  /// Blocks on each multiprocessor. Of two, one can store while the other
+  /// multiplies.
+  int64_t resident = 1;
+  int64_t swapped = 0;
+};
+
+using Schedule = std::variant<SweepSchedule, TransposeSchedule,
+                              ContractionSchedule, WarpgroupSchedule>;
 
 /// A schedule and the time that its cost model expects.
 struct Candidate {
@@ -82,6 +97,8 @@ struct LaunchShape {
   int64_t sharedBytes = 0;
   /// ptxas must leave registers for this many blocks on a multiprocessor.
   int64_t residentBlocks = 1;
+  /// Their `argument` counts the problem's operands.
+  std::vector<runtime::TensorMap> tensorMaps;
 };
 
 Kind kindOf(const Schedule &schedule);

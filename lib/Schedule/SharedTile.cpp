@@ -2,6 +2,8 @@
 
 #include "lib/Schedule/SharedTile.h"
 
+#include "lib/Schedule/TensorBox.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -40,7 +42,7 @@ double schedule::bankCycles(const SharedTile &tile, const WarpAccess &access) {
          llvm::ArrayRef(access.lanes).slice(first).take_front(phaseLanes)) {
       int64_t offset = std::inner_product(lane.begin(), lane.end(),
                                           tile.strides.begin(), int64_t(0));
-      int64_t word = offset * tile.elementBytes / kBankBytes;
+      int64_t word = tile.swizzled(offset * tile.elementBytes) / kBankBytes;
       if (llvm::is_contained(words, word))
         continue;
       words.push_back(word);
@@ -49,6 +51,19 @@ double schedule::bankCycles(const SharedTile &tile, const WarpAccess &access) {
     cycles += *llvm::max_element(queue);
   }
   return cycles * access.count;
+}
+
+SharedTile schedule::denseSharedTile(const ModeOrder &order,
+                                     const PerMode &tile, int64_t elementBytes,
+                                     int64_t padding) {
+  SharedTile shared{elementBytes, PerMode(tile.size(), 0)};
+  int64_t size = 1;
+  for (unsigned mode : order) {
+    shared.strides[mode] = size;
+    size *= tile[mode] + std::exchange(padding, 0);
+  }
+  shared.bytes = roundUp(size * elementBytes, kBoxAlignment);
+  return shared;
 }
 
 namespace {

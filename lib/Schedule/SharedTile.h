@@ -20,6 +20,17 @@ struct SharedTile {
   PerMode strides;
   /// A multiple of kSectorBytes.
   int64_t bytes = 0;
+  /// If not zero, rows are this long, and TMA permutes the vectors of each.
+  int64_t swizzleBytes = 0;
+
+  /// Where the byte at `offset` really lies: the number of its line of 128
+  /// bytes flips that of its vector. `Int` is as in offsetOf.
+  template <typename Int>
+  Int swizzled(Int offset) const {
+    if (swizzleBytes == 0)
+      return offset;
+    return offset ^ offset / 128 % (swizzleBytes / kVectorBytes) * kVectorBytes;
+  }
 };
 
 /// One instruction of one warp, typical of many.
@@ -38,6 +49,11 @@ WarpAccess accessOf(const TileWalk &walk, int64_t width, unsigned modes);
 
 /// The cycles for which `access` occupies the banks.
 double bankCycles(const SharedTile &tile, const WarpAccess &access);
+
+/// Lays `tile` out in `order` as TMA does, with `padding` elements after each
+/// row.
+SharedTile denseSharedTile(const ModeOrder &order, const PerMode &tile,
+                           int64_t elementBytes, int64_t padding = 0);
 
 /// Lays `tile` out in `order` with the padding that serves `accesses` best.
 SharedTile padSharedTile(const ModeOrder &order, const PerMode &tile,

@@ -13,6 +13,9 @@ namespace tensorc::schedule {
 /// rounding errors do not pile up along a very long sum.
 int64_t chooseSplit(const Problem &problem, const DeviceInfo *gpu);
 
+/// The time of a product under its best split and schedule.
+double estimateProduct(Problem problem, const DeviceInfo &gpu);
+
 } // namespace tensorc::schedule
 
 #endif // TENSORC_LIB_SCHEDULE_SPLIT_H

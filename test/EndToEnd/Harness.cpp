@@ -195,7 +195,7 @@ void test::checkRandom(Target target, int count,
     Case problem = generate(dice);
     problem.options.compile.target = target;
     // PTX for sm_80 runs on every later GPU; that for sm_90a does not.
-    if (target != Target::Cpu && seed % 2 == 1)
+    if (target != Target::Cpu && seed % 2 == 1 && !problem.needsHopper)
       problem.options.compile.arch = "sm_80";
     check(problem, seed);
     problem.options.accumulate = seed % 3 == 0 && canCheckAccumulating(problem);

@@ -83,6 +83,7 @@ struct Case {
   reference::Values values = reference::Values::Small;
   /// The kind of schedule that some kernel must have.
   std::string expectedSchedule;
+  bool needsHopper = false;
 
   DType computeType() const;
   /// What the expression gives for the operands.

@@ -74,6 +74,7 @@ protected:
     checkRandom(GetParam(), count, [&](Dice &dice) {
       Case problem = generate(dice);
       problem.expectedSchedule = problem.options.compile.schedule = kind;
+      problem.needsHopper = kind == "tma" || kind == "wgmma";
       if (dice.percent(50))
         problem.options.compile.schedule +=
             ":" + std::to_string(dice.pick({1, 2, 3, 5, 11}));
@@ -189,6 +190,86 @@ TEST_P(Schedule, MmaConvertsOperandsAndResult) {
         dice.pick({DType::BF16, DType::F32, DType::F64});
     return problem;
   });
+}
+
+/// A product that TMA can read where it lies: each factor ends in an aligned
+/// mode of M, N or K. A long batch gives each block several tiles.
+static Case boxProduct(Dice &dice, DType dtype) {
+  Modes modes(dice);
+  bool isLong = dice.percent(12);
+  auto lead = [&] { return modes.add(16 * dice.between(1, isLong ? 2 : 7)); };
+  std::string batch = isLong ? modes.add(1, 270, 400) : modes.maybe(35, 3);
+  char m = lead(), n = lead(), k = lead();
+  auto others = [&] {
+    return isLong ? "" : modes.maybe(60, 6) + modes.maybe(20, 3);
+  };
+  std::string ms = others(), ns = others(), ks = others();
+  auto term = [&](const std::string &rest, char first, char second) {
+    if (byteWidth(dtype) > 1 && dice.percent(50))
+      std::swap(first, second);
+    return dice.shuffled(batch + rest + first) + second;
+  };
+  return modes.build({term(ms + ks, m, k), term(ns + ks, n, k),
+                      dice.percent(80)
+                          ? term(ms + ns, m, n)
+                          : dice.shuffled(batch + ms + ns + m + n)},
+                     dtype, {});
+}
+
+/// In half of all cases, the operands must be repacked first.
+static auto boxProductOf(const std::vector<DType> &dtypes) {
+  return [=](Dice &dice) {
+    return (dice.percent(50) ? boxProduct : product)(dice, dice.pick(dtypes));
+  };
+}
+
+TEST_P(Schedule, Tma) {
+  force("tma", 50,
+        boxProductOf({DType::BF16, DType::F32, DType::F64, DType::C64}));
+}
+
+TEST_P(Schedule, WgmmaHalf) {
+  force("wgmma", 70, [](Dice &dice) {
+    Case problem = boxProductOf({DType::F16, DType::BF16})(dice);
+    if (dice.percent(25))
+      problem.output.type.dtype = dice.pick({DType::F32, DType::F64});
+    return problem;
+  });
+}
+
+TEST_P(Schedule, WgmmaBytes) {
+  force("wgmma", 30, [](Dice &dice) {
+    bool isFloat = dice.percent(50);
+    Case problem = boxProductOf({DType::I8})(dice);
+    for (Layout &operand : problem.operands)
+      operand.type.dtype = isFloat ? dice.pick({DType::F8E4M3, DType::F8E5M2})
+                                   : dice.pick({DType::I8, DType::U8});
+    problem.options.dtype = problem.output.type.dtype =
+        isFloat ? DType::F32 : DType::I32;
+    problem.values = isFloat ? Values::Small : Values::Wide;
+    return problem;
+  });
+}
+
+/// Small whole numbers are exact in tf32.
+static auto roundedProduct(Precision precision) {
+  return [=](Dice &dice) {
+    Case problem = boxProductOf({DType::F32, DType::C64})(dice);
+    problem.options.compile.precision = precision;
+    problem.values =
+        precision == Precision::Tf32 ? Values::Small : Values::Normal;
+    return problem;
+  };
+}
+
+TEST_P(Schedule, Tf32) {
+  force("wgmma", 15, roundedProduct(Precision::Tf32));
+  force("mma", 15, roundedProduct(Precision::Tf32));
+}
+
+TEST_P(Schedule, Tf32x3) {
+  force("tma", 10, roundedProduct(Precision::Tf32x3));
+  force("mma", 10, roundedProduct(Precision::Tf32x3));
 }
 
 TEST_P(Schedule, Fma) {

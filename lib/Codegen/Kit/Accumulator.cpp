@@ -84,6 +84,84 @@ void Accumulator::addDoubleProduct(Fragment &a, Fragment &b, int64_t rows) {
   }
 }
 
+void Accumulator::tf32Mma(Bits a, Bits b, Slot first, int64_t k) {
+  auto [batch, m, n] = first;
+  mma("m16n8k8.row.col.tf32",
+      {a({batch, m, k}), a({batch, m + 1, k}), a({batch, m, k + 1}),
+       a({batch, m + 1, k + 1}), b({batch, n / 2, k}),
+       b({batch, n / 2, k + 1})},
+      first, 2);
+}
+
+void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
+  // The instruction would truncate, and so bias the sums.
+  auto rounded = [&](Fragment &fragment) {
+    return [&](Slot slot) {
+      Value value = fragment.element(slot);
+      return builder.reuse<LLVM::CallIntrinsicOp>({}, value, {}, [&] {
+        return LLVM::CallIntrinsicOp::create(
+                   builder, builder.getI32Type(),
+                   builder.getStringAttr("llvm.nvvm.f2tf32.rna"), value)
+            .getResults();
+      });
+    };
+  };
+  for (int64_t k = 0; k < a.size(2); k += 2)
+    forEachPiece(2, 2,
+                 [&](Slot slot) { tf32Mma(rounded(a), rounded(b), slot, k); });
+}
+
+/// The instruction reads the high 19 bits of x, and the same of what they
+/// leave. Tensor cores round sums towards zero, so each few instructions start
+/// from zero and ordinary additions gather them.
+void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b) {
+  Type f32 = builder.getF32Type(), i32 = builder.getI32Type();
+  auto high = [&](Fragment &fragment) {
+    return [&](Slot slot) {
+      return builder.convert<arith::BitcastOp>(i32, fragment.element(slot));
+    };
+  };
+  auto low = [&](Fragment &fragment) {
+    return [&](Slot slot) {
+      Value read = builder.binary<arith::AndIOp>(high(fragment)(slot),
+                                                 builder.i32(-(1 << 13)));
+      Value rest = builder.binary<arith::SubFOp>(
+          fragment.element(slot), builder.convert<arith::BitcastOp>(f32, read));
+      return builder.convert<arith::BitcastOp>(i32, rest);
+    };
+  };
+  auto largest = [&](bool isNegative) -> Value {
+    return arith::ConstantOp::create(
+        builder,
+        builder.getFloatAttr(
+            f32, APFloat::getLargest(APFloat::IEEEsingle(), isNegative)));
+  };
+  Value least = largest(true), most = largest(false);
+
+  constexpr int64_t kGathered = 4;
+  for (int64_t first = 0; first < a.size(2); first += kGathered) {
+    int64_t end = std::min(first + kGathered, a.size(2));
+    Accumulator part(builder, layout, Values(sums.size(), builder.zero(f32)));
+    forEachPiece(2, 2, [&](Slot slot) {
+      auto [batch, m, n] = slot;
+      const Slot piece[] = {
+          slot, {batch, m, n + 1}, {batch, m + 1, n}, {batch, m + 1, n + 1}};
+      for (int64_t k = first; k < end; k += 2) {
+        part.tf32Mma(low(a), high(b), slot, k);
+        part.tf32Mma(high(a), low(b), slot, k);
+      }
+      // An infinite factor has no low bits: only the last product may show it.
+      for (Slot each : piece)
+        part.at(each) = builder.binary<arith::MinNumFOp>(
+            builder.binary<arith::MaxNumFOp>(part.at(each), least), most);
+      for (int64_t k = first; k < end; k += 2)
+        part.tf32Mma(high(a), high(b), slot, k);
+      for (Slot each : piece)
+        at(each) = builder.binary<arith::AddFOp>(at(each), part.at(each));
+    });
+  }
+}
+
 void Accumulator::addScalarProduct(
     Fragment &a, Fragment &b,
     function_ref<Value(Value, Value, Value)> multiplyAdd) {

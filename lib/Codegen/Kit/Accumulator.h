@@ -23,6 +23,10 @@ public:
   /// The sums are f64, and so are the fragments once widened. One instruction
   /// takes `rows` rows: 8 or 16.
   void addDoubleProduct(Fragment &a, Fragment &b, int64_t rows);
+  /// The fragments and the sums are f32.
+  void addTf32Product(Fragment &a, Fragment &b);
+  /// The same with nearly the precision of f32, from three products.
+  void addSplitTf32Product(Fragment &a, Fragment &b);
   /// Without tensor cores: `multiplyAdd` gets a sum and an element of each.
   void addScalarProduct(
       Fragment &a, Fragment &b,
@@ -35,6 +39,11 @@ private:
                     llvm::function_ref<void(Slot)> visit);
   void mma(const llvm::Twine &intrinsic, Values operands, Slot first,
            int64_t rows);
+
+  /// One instruction on the piece at `first`. Each function gives the bits of a
+  /// fragment's slot.
+  using Bits = llvm::function_ref<mlir::Value(Slot)>;
+  void tf32Mma(Bits a, Bits b, Slot first, int64_t k);
 
   KernelBuilder &builder;
   const schedule::FragmentLayout &layout;

@@ -2,6 +2,8 @@
 
 #include "lib/Codegen/Kit/Fragment.h"
 
+#include "lib/Schedule/TensorBox.h"
+
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -24,15 +26,28 @@ Index Fragment::offsetAlong(unsigned axis, Slot shape, Start start,
   return entry.first->second.at(along.distance(element));
 }
 
+Pointer Fragment::addressOf(ArrayRef<Index> parts) const {
+  if (shared.swizzleBytes == 0)
+    return tile + parts[0] + parts[1] + parts[2];
+  // Whole patterns stay constants, which fold into the instruction.
+  Index bytes = (parts[0] + parts[1] + parts[2]) * shared.elementBytes;
+  int64_t whole = bytes.constantPart() -
+                  bytes.constantPart() % (kSwizzleRows * kMaxSwizzleBytes);
+  Index within = shared.swizzled(bytes + -whole);
+  return (tile.as(block.builder.getI8Type()) + within + whole)
+      .as(tile.elementType());
+}
+
 Fragment::Access Fragment::vectorHolding(Slot slot) {
   const FragmentAccess &how = layout.access;
   slot[how.axis] -= slot[how.axis] / how.step % how.width * how.step;
 
-  Access access = {tile};
+  SmallVector<Index, 3> parts;
   for (auto [axis, along] : llvm::enumerate(layout.axes)) {
     auto start = [&](auto thread) { return along.threadStart(thread); };
-    access.address = access.address + offsetAlong(axis, {}, start, slot[axis]);
+    parts.push_back(offsetAlong(axis, {}, start, slot[axis]));
   }
+  Access access = {addressOf(parts)};
   for (int64_t i = 0; i < how.width; ++i, slot[how.axis] += how.step)
     access.slots.push_back(slot);
   return access;
@@ -50,16 +65,16 @@ Fragment::Access Fragment::matricesHolding(Slot slot) {
     return matrix / (axis == innerAxis ? 1 : shape[innerAxis]) % shape[axis];
   };
 
-  Access access = {tile};
+  SmallVector<Index, 3> parts;
   for (auto [axis, along] : llvm::enumerate(layout.axes)) {
     int64_t rows = axis != 0 && axis != layout.access.axis ? kMatrixSide : 1;
     auto start = [&](auto thread) {
       return along.warpStart(thread) + thread % rows +
              matrixAlong(axis, thread / kMatrixSide) * kMatrixSide;
     };
-    access.address =
-        access.address + offsetAlong(axis, shape, start, slot[axis]);
+    parts.push_back(offsetAlong(axis, shape, start, slot[axis]));
   }
+  Access access = {addressOf(parts)};
   for (int64_t matrix = 0; matrix < shape[1] * shape[2]; ++matrix)
     access.slots.push_back({slot[0], slot[1] + matrixAlong(1, matrix),
                             slot[2] + 2 * matrixAlong(2, matrix)});

@@ -39,6 +39,8 @@ private:
     llvm::SmallVector<Slot, 8> slots;
   };
 
+  /// `parts` are the offsets along the three axes.
+  Pointer addressOf(llvm::ArrayRef<Index> parts) const;
   Access accessHolding(Slot slot);
   Access vectorHolding(Slot slot);
   Access matricesHolding(Slot slot);

@@ -58,6 +58,10 @@ Index Index::operator%(int64_t divisor) const {
   return apply<arith::RemUIOp>(divisor);
 }
 
+Index Index::operator^(const Index &other) const {
+  return {*builder, builder->binary<arith::XOrIOp>(value(), other.value())};
+}
+
 Index Index::min(int64_t limit) const {
   if (!varying)
     return {*builder, type, std::min(constant, limit)};
@@ -142,6 +146,18 @@ void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
   InsertionGuard guard(*this);
   setInsertionPoint(branch.thenYield());
   body();
+}
+
+void KernelBuilder::ifElse(Value condition, function_ref<void()> body,
+                           function_ref<void()> otherwise) {
+  if (!condition)
+    return body();
+  auto branch = scf::IfOp::create(*this, condition, /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPoint(branch.thenYield());
+  body();
+  setInsertionPoint(branch.elseYield());
+  otherwise();
 }
 
 Value KernelBuilder::orZero(Value condition, Type type,

@@ -26,6 +26,7 @@ public:
   Index operator*(int64_t factor) const;
   Index operator/(int64_t divisor) const;
   Index operator%(int64_t divisor) const;
+  Index operator^(const Index &other) const;
   Index min(int64_t limit) const;
   Index widenedTo(mlir::Type wider) const;
 
@@ -86,6 +87,8 @@ public:
   Values select(mlir::Value condition, const Values &ifTrue,
                 const Values &ifFalse);
   void ifThen(mlir::Value condition, llvm::function_ref<void()> body);
+  void ifElse(mlir::Value condition, llvm::function_ref<void()> body,
+              llvm::function_ref<void()> otherwise);
   mlir::Value orZero(mlir::Value condition, mlir::Type type,
                      llvm::function_ref<mlir::Value()> compute);
 

@@ -29,6 +29,22 @@ public:
   Pointer shared(mlir::Type element, const Index &start) const;
   Pointer shared(mlir::Type element, int64_t start = 0) const;
   void barrier() const;
+  void warpBarrier() const;
+
+  /// The number of this thread's warpgroup, which ptxas knows to be the same
+  /// throughout a warp.
+  Index warpgroupNumber() const;
+  /// That warpgroup as a block of its own, with its own barrier.
+  ThreadBlock warpgroup(const Index &role) const;
+  /// For a warpgroup: trades registers with the others of its block.
+  void growRegisters(int64_t count) const;
+  void shrinkRegisters(int64_t count) const;
+
+private:
+  ThreadBlock(const ThreadBlock &whole, int64_t threads, mlir::Value barrierId);
+
+  /// Null for a whole block.
+  mlir::Value barrierId;
 };
 
 } // namespace tensorc::codegen

@@ -16,11 +16,11 @@
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/SimplifyModes.h"
+#include "lib/Transforms/Plan/Workspace.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace tensorc::plan;
@@ -44,27 +44,6 @@ static bool isMatrixProduct(const Nest &nest) {
       (inFirst ? m : n) *= extent;
   }
   return std::min({m, n, k}) >= kMinGroupExtent;
-}
-
-/// Recomputes `value`, which lies in `term` and depends on one factor alone,
-/// from that factor's element.
-static Value convert(OpBuilder &builder, Block &term, Value value,
-                     Value element) {
-  llvm::SmallDenseSet<Value> needed = {value};
-  SmallVector<Operation *> ops;
-  for (Operation &op : llvm::reverse(term)) {
-    if (llvm::none_of(op.getResults(),
-                      [&](Value result) { return needed.contains(result); }))
-      continue;
-    needed.insert(op.operand_begin(), op.operand_end());
-    ops.push_back(&op);
-  }
-  IRMapping mapping;
-  for (Value argument : term.getArguments())
-    mapping.map(argument, element);
-  for (Operation *op : llvm::reverse(ops))
-    builder.clone(*op, mapping);
-  return mapping.lookup(value);
 }
 
 /// The modes along which `access` moves, the slowest first.
@@ -139,15 +118,21 @@ private:
 };
 
 struct LowerComplex : tensorc::impl::LowerComplexBase<LowerComplex> {
+  using Base::Base;
+
   void runOnOperation() override {
-    getOperation().walk([](NestOp op) {
+    getOperation().walk([&](NestOp op) {
       auto multiplicands = matchProduct(op);
       if (!multiplicands ||
           !isa<ComplexType>(op.getIdentities()[0].getType()) ||
           !isMatrixProduct(Nest::read(op)))
         return;
+      Operation *before = op->getPrevNode();
       ProductRewriter(op, *multiplicands).rewrite();
-      op.erase();
+      if (findSpareWorkspace(op, memoryLimit) < 0)
+        eraseBetween(before, op);
+      else
+        op.erase();
     });
   }
 };
@@ -163,10 +148,8 @@ bool ProductRewriter::finishesWithCopy() {
 Nest ProductRewriter::readFactor(unsigned factor) {
   return {.extents = nest.extents,
           .extras = {nest.factors[factor]},
-          .finish = [this, factor](OpBuilder &body, ValueRange element) {
-            return Values{convert(body, op.getTerm().front(),
-                                  multiplicands[factor], element[0])};
-          }};
+          .finish = recomputing(multiplicands[factor],
+                                op.getTerm().getArgument(factor))};
 }
 
 /// Builds `pointwise` over the modes along which `source` moves.

@@ -32,6 +32,27 @@ Body copyOf(Region &region) {
   };
 }
 
+static Value recompute(OpBuilder &builder, Block *block, Value value,
+                       IRMapping &known) {
+  if (known.contains(value) || value.getParentBlock() != block)
+    return known.lookupOrDefault(value);
+  Operation *op = value.getDefiningOp();
+  for (Value operand : op->getOperands())
+    recompute(builder, block, operand, known);
+  builder.clone(*op, known);
+  return known.lookup(value);
+}
+
+Body recomputing(Value result, ValueRange sources) {
+  return [result, sources = Values(sources)](OpBuilder &builder,
+                                             ValueRange arguments) {
+    IRMapping known;
+    known.map(sources, arguments);
+    return Values{
+        recompute(builder, Value(result).getParentBlock(), result, known)};
+  };
+}
+
 Nest Nest::read(NestOp op) {
   Nest nest;
   llvm::append_range(nest.extents, op.getParallel());

@@ -40,6 +40,10 @@ Values passThrough(mlir::OpBuilder &builder, mlir::ValueRange arguments);
 /// The body that repeats the one block of `region`.
 Body copyOf(mlir::Region &region);
 
+/// The body that yields `result` by repeating the ops of its block that it
+/// needs, given `sources` as its arguments.
+Body recomputing(mlir::Value result, mlir::ValueRange sources);
+
 /// Fills the empty `region` with `body` and a plan.yield.
 void buildRegion(mlir::Region &region, mlir::TypeRange arguments,
                  const Body &body);

@@ -4,6 +4,7 @@
 
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Tc/ElementTypes.h"
+#include "runtime/OptionText.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -149,8 +150,18 @@ static int64_t getTotalBytes(ValueRange values) {
   return bytes;
 }
 
+static Precision getPrecision(NestOp nest) {
+  auto name = nest->getParentOp()->getAttrOfType<StringAttr>(kPrecisionAttr);
+  if (!name)
+    return Precision::Ieee;
+  Result<Precision> parsed =
+      runtime::parsePrecision(name.getValue(), kPrecisionAttr);
+  return parsed.ok() ? *parsed : Precision::Ieee;
+}
+
 schedule::Problem describe(NestOp nest) {
   schedule::Problem problem;
+  problem.precision = getPrecision(nest);
   llvm::append_range(problem.extents, nest.getParallel());
   llvm::append_range(problem.extents, nest.getReduced());
   problem.parallelModes = nest.getParallel().size();

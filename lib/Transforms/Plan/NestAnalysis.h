@@ -11,6 +11,9 @@
 
 namespace tensorc::plan {
 
+/// On a function: "tf32" or "tf32x3", if its products of f32 may be rounded.
+inline constexpr llvm::StringLiteral kPrecisionAttr = "plan.precision";
+
 schedule::Problem describe(NestOp nest);
 
 /// If `nest` sums, from zero, products of one value from each of two factors,

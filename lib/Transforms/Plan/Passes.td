@@ -2,6 +2,10 @@
 
 include "mlir/Pass/PassBase.td"
 
+defvar memoryLimitOption =
+    Option<"memoryLimit", "memory-limit", "int64_t", "-1",
+           "Add no buffer that could take the workspace past so many bytes">;
+
 def FormNests : Pass<"tc-form-nests", "::mlir::ModuleOp"> {
   let summary = "Turn linalg on tensors into plan.nest on buffers";
   let description = [{
@@ -40,15 +44,44 @@ def SimplifyModes : Pass<"tc-simplify-modes", "::mlir::ModuleOp"> {
   }];
 }
 
+def SetPrecision : Pass<"tc-set-precision", "::mlir::ModuleOp"> {
+  let summary = "Say how far products of f32 may be rounded on a GPU";
+  let description = [{
+    Sets `plan.precision` on each function, where the cost models read it.
+  }];
+  let options = [Option<"precision", "precision", "std::string", [{"ieee"}],
+                        "ieee, tf32 or tf32x3">];
+}
+
 def LowerComplex : Pass<"tc-lower-complex", "::mlir::ModuleOp"> {
   let summary = "Rewrite complex matrix products as real ones";
   let description = [{
     Requires simplified nests and leaves them so. Matrix-vector products and
     tiny ones stay complex.
   }];
+  let options = [memoryLimitOption];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::complex::ComplexDialect",
                            "::mlir::memref::MemRefDialect"];
+}
+
+def RepackOperands : Pass<"tc-repack-operands", "::mlir::ModuleOp"> {
+  let summary = "Copy a product's operands into layouts that make it fast";
+  let description = [{
+    Where the cost models expect a gain, a factor is first copied into a buffer
+    whose reduced modes form one aligned row, and an output whose fastest mode is
+    a batch mode is copied out of one. Requires simplified nests and leaves them
+    so.
+  }];
+  let options = [
+    Option<"arch", "arch", "std::string", [{"sm_90a"}], "The GPU architecture">,
+    Option<"force", "force", "std::string", "",
+           "Repack only as far as this schedule needs it">,
+    Option<"rank", "rank", "unsigned", "0",
+           "For tuning: take the models' choice of this rank">,
+    memoryLimitOption
+  ];
+  let dependentDialects = ["::mlir::memref::MemRefDialect"];
 }
 
 def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
@@ -61,6 +94,7 @@ def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
   let options = [
     Option<"arch", "arch", "std::string", "",
            "The GPU to split for; empty means the host">,
+    memoryLimitOption,
     Option<"parts", "parts", "int64_t", "0",
            "Aim for this many parts; zero asks the cost model">,
     Option<"variant", "variant", "unsigned", "0",

@@ -11,6 +11,7 @@
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/SimplifyModes.h"
+#include "lib/Transforms/Plan/Workspace.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -55,6 +56,9 @@ static SmallVector<int64_t> listCountsNear(int64_t wanted) {
 
 /// Cuts `extent` into about `wanted` pieces, where 2 <= wanted < extent.
 static Cut chooseCut(int64_t extent, int64_t wanted, bool isContiguous) {
+  if (extent % wanted == 0 &&
+      (!isContiguous || extent / wanted % kGranules[1] == 0))
+    return {wanted, extent / wanted};
   SmallVector<int64_t> counts = listCountsNear(wanted);
   auto findExactCut = [&](int64_t granule) -> std::optional<Cut> {
     for (int64_t pieces : counts)
@@ -160,6 +164,14 @@ static int64_t vary(int64_t parts, unsigned variant) {
   return variant < alternatives.size() ? alternatives[variant] : parts;
 }
 
+/// The most parts to aim for, given the slack and the remainder.
+static double countAffordableParts(NestOp op, int64_t memoryLimit) {
+  schedule::Problem problem = describe(op);
+  double partBytes = double(problem.accumulatorBytes) *
+                     schedule::volume(problem.extents, problem.parallel());
+  return std::max(findSpareWorkspace(op, memoryLimit) / partBytes / 2, 1.0);
+}
+
 namespace {
 struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
   using Base::Base;
@@ -183,7 +195,8 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
               ? parts
               : schedule::chooseSplit(describe(op), gpu ? &*gpu : nullptr);
       if (wanted > 1)
-        wanted = vary(wanted, variant);
+        wanted = std::min<double>(vary(wanted, variant),
+                                  countAffordableParts(op, memoryLimit));
       if (wanted > 1)
         split(op, wanted);
     });

@@ -1,0 +1,275 @@
+//===- WarpgroupSearch.cpp - Finding good wgmma tilings -------------------===//
+//
+// The search narrows in rounds: the tiles of each group alone, whole tiles by
+// their main loop, and then consumers and stages on the real layout.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Schedule/Warpgroup.h"
+
+#include "lib/Schedule/Shortlist.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <numeric>
+
+using namespace tensorc;
+using namespace tensorc::schedule;
+
+static constexpr int64_t kMaxRows = 256, kMaxStepBytes = 256, kMaxStages = 8;
+/// A box has five dimensions, of which another group takes at least one.
+static constexpr size_t kMaxTiledModes = 4;
+static constexpr size_t kTilings = 16;
+
+// Measured on an H100, in cycles of its nominal clock.
+
+/// What L2 gives one multiprocessor while all ask, and what a row costs more.
+static constexpr double kL2BytesPerCycle = 44, kRowTollBytes = 8;
+static constexpr double kFetchCycles = 1300, kStepCycles = 24;
+
+namespace {
+/// Searches with one choice of the factor that supplies the M modes.
+class WarpgroupSearch {
+public:
+  WarpgroupSearch(const Problem &problem, const ModeGroups &groups,
+                  bool swapped, const DeviceInfo &device)
+      : problem(problem), groups(groups), swapped(swapped), device(device),
+        elementBytes(problem.factors.front().elementBytes) {}
+
+  void run(size_t count, std::vector<Candidate> &candidates) const;
+
+private:
+  /// What one group's part of a tile implies.
+  struct Side {
+    PerMode tile;
+    double size, count;
+  };
+
+  bool isValid(Group group, const PerMode &tile) const;
+  double groupCost(Group group, const PerMode &tile) const;
+  void growTiles(Group group, size_t position, PerMode tile,
+                 Shortlist<PerMode> &found) const;
+  std::vector<Side> sides(Group group) const;
+  std::vector<Scored<PerMode>> wholeTiles() const;
+  double multiplyCycles(double rows, double columns, double depth) const;
+  double microseconds(const WarpgroupSchedule &schedule,
+                      const WarpgroupLayout &layout) const;
+  void offerPipelines(WarpgroupSchedule schedule,
+                      std::vector<Candidate> &candidates) const;
+
+  const Problem &problem;
+  const ModeGroups &groups;
+  bool swapped;
+  const DeviceInfo &device;
+  int64_t elementBytes;
+};
+} // namespace
+
+static bool leads(const Operand &operand, unsigned mode) {
+  return operand.strides[mode] == 1;
+}
+
+bool WarpgroupSearch::isValid(Group group, const PerMode &tile) const {
+  unsigned first = groups[group].front();
+  if ((leads(problem.factors[0], first) || leads(problem.factors[1], first)) &&
+      tile[first] * elementBytes % kSliceBytes != 0)
+    return false;
+  int64_t size = volume(tile, groups[group]);
+  if (group == M)
+    return size % kSlabRows == 0 &&
+           cutsEvenly(digitsOf(groups[M], tile), kSlabRows);
+  return group == N ? size % 8 == 0 : size * elementBytes % kSliceBytes == 0;
+}
+
+/// The padding, with tolls on short rows.
+double WarpgroupSearch::groupCost(Group group, const PerMode &tile) const {
+  double cost = paddingFactor(problem.extents, tile, groups[group]);
+  for (unsigned mode : groups[group]) {
+    for (const Operand &factor : problem.factors)
+      if (leads(factor, mode))
+        cost *= 1 + kRowTollBytes /
+                        std::gcd(tile[mode] * elementBytes, kMaxSwizzleBytes);
+    if (const Operand &output = problem.outputs.front(); leads(output, mode))
+      cost *= 1 + 2.0 / (tile[mode] * output.elementBytes);
+  }
+  return cost;
+}
+
+void WarpgroupSearch::growTiles(Group group, size_t position, PerMode tile,
+                                Shortlist<PerMode> &found) const {
+  int64_t size = volume(tile, groups[group]);
+  if (position == std::min(groups[group].size(), kMaxTiledModes)) {
+    if (isValid(group, tile))
+      found.offer(size, tile, groupCost(group, tile));
+    return;
+  }
+  const int64_t limits[] = {1, kMaxRows, kMaxColumns,
+                            kMaxStepBytes / elementBytes};
+  unsigned mode = groups[group][position];
+  int64_t extent = problem.extents[mode];
+  int64_t longest =
+      std::min(limits[group] / size, roundUp(extent, size == 1 ? 64 : 8));
+  for (tile[mode] = 1; tile[mode] <= longest; ++tile[mode])
+    if (extent % tile[mode] == 0 || tile[mode] % 8 == 0 || tile[mode] <= 4)
+      growTiles(group, position + 1, tile, found);
+}
+
+std::vector<WarpgroupSearch::Side> WarpgroupSearch::sides(Group group) const {
+  Shortlist<PerMode> found(group == M ? 2 : 1);
+  growTiles(group, 0, PerMode(problem.modes(), 1), found);
+  std::vector<Side> all;
+  for (auto &[tile, cost] : found.take())
+    all.push_back(
+        {tile, double(volume(tile, groups[group])),
+         double(volume(digitsOf(groups[group], problem.extents, tile)))});
+  return all;
+}
+
+/// A narrow wgmma waits for shared memory, which it reads at a row of banks a
+/// cycle.
+double WarpgroupSearch::multiplyCycles(double rows, double columns,
+                                       double depth) const {
+  double instructions = rows / kSlabRows * depth * elementBytes / kSliceBytes;
+  return instructions *
+         std::max(kCyclesPerColumn * columns, 1.15 * (kSlabRows + columns) / 4);
+}
+
+std::vector<Scored<PerMode>> WarpgroupSearch::wholeTiles() const {
+  constexpr double kMaxSums = 192 * 256;
+  double batches = volume(problem.extents, groups[Batch]);
+  std::vector<Side> ms = sides(M), ns = sides(N), ks = sides(K);
+  Shortlist<PerMode> tiles(2);
+  PerMode tile(problem.modes(), 1);
+  for (const Side &m : ms) {
+    for (const Side &n : ns) {
+      if (m.size * n.size > kMaxSums)
+        continue;
+      double waves =
+          std::ceil(batches * m.count * n.count / device.multiprocessors);
+      for (const Side &k : ks) {
+        for (auto [mode, size] : llvm::enumerate(tile))
+          size = m.tile[mode] * n.tile[mode] * k.tile[mode];
+        double fetch =
+            (m.size + n.size) * k.size * elementBytes / kL2BytesPerCycle;
+        double step = overlappedTime(
+            {multiplyCycles(m.size, n.size, k.size), fetch, 8 * kStepCycles});
+        tiles.offer((int64_t(m.size) * 64 + sizeClass(n.size, 2)) * 64 +
+                        sizeClass(k.size, 1),
+                    tile, waves * k.count * step);
+      }
+    }
+  }
+  return tiles.take();
+}
+
+/// Multiprocessor cycles for the stores of one tile: those that hold up the
+/// consumers, and those that the memory system takes.
+static std::pair<double, double> storeCycles(const Problem &problem,
+                                             const WarpgroupLayout &layout) {
+  const PieceLayout &c = layout.c;
+  double pieces = volume(c.pieces), sums = pieces * kSlabRows * c.columns;
+  double banks =
+      pieces * bankCycles(c.shared, accessOf(c.fragment, kWarpgroupThreads,
+                                             problem.modes()));
+  double memory =
+      sums * problem.outputs.front().elementBytes / 24 * (1 + 16 / c.runBytes);
+  double issue = layout.slabs * layout.piecesPerSlab() * 100 + sums / 128;
+  if (!c.box)
+    return {banks + issue + memory + sums / c.walk.width / 12, memory};
+  double buffered = double(c.buffers) / (layout.slabs * layout.piecesPerSlab());
+  return {std::max(banks + issue, memory * (1 - buffered)), memory};
+}
+
+double WarpgroupSearch::microseconds(const WarpgroupSchedule &schedule,
+                                     const WarpgroupLayout &layout) const {
+  double steps = volume(layout.steps), tiles = volume(layout.tiles);
+  double waves = std::ceil(tiles / device.multiprocessors);
+  double together = std::min<double>(schedule.resident, waves);
+
+  double multiply =
+      multiplyCycles(schedule.consumers * layout.slabs * kSlabRows,
+                     layout.columns, volume(schedule.tile, groups[K]));
+  // With nobody to take turns with, a consumer leaves gaps between its steps.
+  if (schedule.consumers * together == 1)
+    multiply += layout.addsEachStep ? 150.0 * layout.slabs + layout.columns
+                                    : kStepCycles;
+  multiply += kStepCycles;
+  double fetch = 0;
+  for (const PanelledFactor *factor : {&layout.a, &layout.b})
+    fetch += factor->box.rows() * (factor->box.rowBytes() + kRowTollBytes) /
+             kL2BytesPerCycle;
+  double wait = (kFetchCycles + fetch) / ((schedule.stages - 1) * together);
+  auto [exposed, stores] = storeCycles(problem, layout);
+
+  double loop = steps * std::max({multiply, fetch, wait}) +
+                0.1 * steps * std::min(multiply, fetch);
+  double tile = together > 1 ? std::max({loop + 0.15 * exposed,
+                                         (loop + 1.5 * exposed) / 2, stores})
+                             : std::max(loop + exposed, stores);
+  double onChip =
+      (waves * tile + kFetchCycles + stores) / device.cyclesPerMicrosecond;
+
+  double bytes = problem.footprint(problem.outputs.front()) *
+                 (1 + kRunTollBytes / layout.c.runBytes);
+  for (const Operand &factor : problem.factors)
+    bytes += problem.footprint(factor);
+  double dram = bytes / device.dramBytesPerMicrosecond;
+  return std::max(onChip, dram) + 0.15 * std::min(onChip, dram) +
+         kLaunchMicroseconds;
+}
+
+/// Tries the deepest ring that fits, and the next, which leaves more room for
+/// the pieces.
+void WarpgroupSearch::offerPipelines(WarpgroupSchedule schedule,
+                                     std::vector<Candidate> &candidates) const {
+  auto size = [&](Group group) { return volume(schedule.tile, groups[group]); };
+  int64_t stageBytes = (size(M) + size(N)) * size(K) * elementBytes;
+  int64_t deepest = std::min(kMaxStages, device.sharedBytesPerBlock() /
+                                             schedule.resident / stageBytes);
+  int offered = 0;
+  for (schedule.stages = deepest;
+       schedule.stages >= std::max<int64_t>(deepest - 2, 2) && offered < 2;
+       --schedule.stages) {
+    Result<WarpgroupLayout> layout = layOut(problem, schedule, device);
+    if (!layout.ok())
+      continue;
+    candidates.push_back({schedule, microseconds(schedule, *layout)});
+    offered +=
+        layout->c.box && layout->c.buffers < layout->piecesPerSlab() ? 1 : 2;
+  }
+}
+
+void WarpgroupSearch::run(size_t count,
+                          std::vector<Candidate> &candidates) const {
+  size_t feasible = 0;
+  for (auto &[tile, bound] : wholeTiles()) {
+    size_t before = candidates.size();
+    int64_t slabs = volume(tile, groups[M]) / kSlabRows;
+    int64_t columns = volume(tile, groups[N]);
+    for (int64_t consumers : {1, 2, 3})
+      for (int64_t resident : {1, 2})
+        if (slabs % consumers == 0 && consumers * resident <= 4 &&
+            slabs / consumers * columns < 2 * kMaxColumns)
+          offerPipelines({.tile = tile,
+                          .consumers = consumers,
+                          .resident = resident,
+                          .swapped = swapped},
+                         candidates);
+    feasible += candidates.size() > before;
+    if (feasible >= std::max(count, kTilings))
+      return;
+  }
+}
+
+std::vector<Candidate> schedule::proposeWarpgroups(const Problem &problem,
+                                                   const DeviceInfo &device,
+                                                   size_t count) {
+  std::vector<Candidate> candidates;
+  for (bool swapped : {false, true})
+    if (std::optional<ModeGroups> groups =
+            orderWarpgroupModes(problem, swapped))
+      WarpgroupSearch(problem, *groups, swapped, device).run(count, candidates);
+  sortByTime(candidates);
+  return candidates;
+}
