@@ -65,6 +65,9 @@ struct AssemblerLog {
 } // namespace
 
 std::string runtime::assemble(const CudaDriver &cuda, std::string ptx) {
+  // The linker of CUDA 13.0 ignores setmaxnreg, and such kernels then spill.
+  if (ptx.find("setmaxnreg") != std::string::npos)
+    return {};
   CUlinkState linker = nullptr;
   if (cuda.cuLinkCreate(0, nullptr, nullptr, &linker) != CUDA_SUCCESS)
     return {};

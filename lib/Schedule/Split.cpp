@@ -49,7 +49,7 @@ static double gatherMicroseconds(const Problem &problem, int64_t parts,
 static double roughMicroseconds(const Problem &problem,
                                 const ModeGroups &groups, int64_t parts,
                                 int64_t side, const DeviceInfo &gpu) {
-  constexpr double kTileCycles = 2500, kBytesPerCycle = 32;
+  constexpr double kTileCycles = 2500, kBytesPerCycle = 64;
   auto size = [&](Group group) {
     return volume(problem.extents, groups[group]);
   };
@@ -62,8 +62,8 @@ static double roughMicroseconds(const Problem &problem,
     edges += length;
   }
   double perIndex =
-      std::max(sums / peakMultiplyAddsPerCycle(problem, gpu),
-               edges * problem.largestFactor().elementBytes / kBytesPerCycle);
+      sums / peakMultiplyAddsPerCycle(problem, gpu) +
+      edges * problem.largestFactor().elementBytes / kBytesPerCycle;
   double cycles = std::ceil(tiles / gpu.multiprocessors) *
                   (perIndex * size(K) / parts + kTileCycles);
   return overlappedTime({cycles / gpu.cyclesPerMicrosecond,

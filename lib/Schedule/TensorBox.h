@@ -30,6 +30,11 @@ inline constexpr int64_t kSwizzleRows = 8;
 /// The mbarriers of a ring of so many stages: two for each.
 inline int64_t ringBytes(int64_t stages) { return 2 * stages * 8; }
 
+/// A short row takes nearly as long as a whole line.
+inline double copyEngineCycles(double boxes, double rows, int64_t rowBytes) {
+  return 40 * boxes + 1.6 * rows * ceilDiv(rowBytes, kMaxSwizzleBytes);
+}
+
 struct TensorBox {
   /// Its `argument` counts the problem's operands.
   runtime::TensorMap map;
@@ -41,7 +46,11 @@ struct TensorBox {
 
   int64_t tileBytes() const { return bytes * volume(copies); }
   int64_t rowBytes() const { return map.box.front() * map.elementBytes; }
-  int64_t rows() const { return tileBytes() / rowBytes(); }
+  /// For which one tile keeps an H100's copy engine busy.
+  double cycles() const {
+    return copyEngineCycles(volume(copies), tileBytes() / rowBytes(),
+                            rowBytes());
+  }
 };
 
 /// The mode of unit stride, if `operand` is aligned as a tensor map needs.

@@ -257,7 +257,7 @@ Status LayoutBuilder::shareRegisters() {
     return invalidArgument("a wgmma of ", layout.columns,
                            " columns does not fit the ", atLaunch,
                            " registers that a thread starts with");
-  if (available > atLaunch)
+  if (needed > atLaunch)
     layout.consumerRegisters = available;
   return {};
 }

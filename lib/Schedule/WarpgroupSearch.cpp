@@ -24,8 +24,8 @@ static constexpr size_t kTilings = 16;
 
 // Measured on an H100, in cycles of its nominal clock.
 
-/// What L2 gives one multiprocessor while all ask, and what a row costs more.
-static constexpr double kL2BytesPerCycle = 44, kRowTollBytes = 8;
+/// What L2 gives one multiprocessor while all ask.
+static constexpr double kL2BytesPerCycle = 46;
 static constexpr double kFetchCycles = 1300, kStepCycles = 24;
 
 namespace {
@@ -44,6 +44,8 @@ private:
   struct Side {
     PerMode tile;
     double size, count;
+    /// Of a factor's boxes, if their rows run along this group.
+    int64_t rowBytes;
   };
 
   bool isValid(Group group, const PerMode &tile) const;
@@ -88,8 +90,8 @@ double WarpgroupSearch::groupCost(Group group, const PerMode &tile) const {
   for (unsigned mode : groups[group]) {
     for (const Operand &factor : problem.factors)
       if (leads(factor, mode))
-        cost *= 1 + kRowTollBytes /
-                        std::gcd(tile[mode] * elementBytes, kMaxSwizzleBytes);
+        cost *=
+            1 + 24.0 / std::gcd(tile[mode] * elementBytes, kMaxSwizzleBytes);
     if (const Operand &output = problem.outputs.front(); leads(output, mode))
       cost *= 1 + 2.0 / (tile[mode] * output.elementBytes);
   }
@@ -122,7 +124,9 @@ std::vector<WarpgroupSearch::Side> WarpgroupSearch::sides(Group group) const {
   for (auto &[tile, cost] : found.take())
     all.push_back(
         {tile, double(volume(tile, groups[group])),
-         double(volume(digitsOf(groups[group], problem.extents, tile)))});
+         double(volume(digitsOf(groups[group], problem.extents, tile))),
+         std::gcd(tile[groups[group].front()] * elementBytes,
+                  kMaxSwizzleBytes)});
   return all;
 }
 
@@ -150,8 +154,14 @@ std::vector<Scored<PerMode>> WarpgroupSearch::wholeTiles() const {
       for (const Side &k : ks) {
         for (auto [mode, size] : llvm::enumerate(tile))
           size = m.tile[mode] * n.tile[mode] * k.tile[mode];
-        double fetch =
-            (m.size + n.size) * k.size * elementBytes / kL2BytesPerCycle;
+        double fetch = 0;
+        for (auto [free, factor] : {std::pair(&m, swapped), {&n, !swapped}}) {
+          bool isKMajor = leads(problem.factors[factor], groups[K].front());
+          int64_t rowBytes = isKMajor ? k.rowBytes : free->rowBytes;
+          double bytes = free->size * k.size * elementBytes;
+          fetch += std::max(copyEngineCycles(1, bytes / rowBytes, rowBytes),
+                            bytes / kL2BytesPerCycle);
+        }
         double step = overlappedTime(
             {multiplyCycles(m.size, n.size, k.size), fetch, 8 * kStepCycles});
         tiles.offer((int64_t(m.size) * 64 + sizeClass(n.size, 2)) * 64 +
@@ -195,10 +205,9 @@ double WarpgroupSearch::microseconds(const WarpgroupSchedule &schedule,
     multiply += layout.addsEachStep ? 150.0 * layout.slabs + layout.columns
                                     : kStepCycles;
   multiply += kStepCycles;
-  double fetch = 0;
-  for (const PanelledFactor *factor : {&layout.a, &layout.b})
-    fetch += factor->box.rows() * (factor->box.rowBytes() + kRowTollBytes) /
-             kL2BytesPerCycle;
+  const TensorBox &a = layout.a.box, &b = layout.b.box;
+  double fetch = std::max(a.cycles() + b.cycles(),
+                          (a.tileBytes() + b.tileBytes()) / kL2BytesPerCycle);
   double wait = (kFetchCycles + fetch) / ((schedule.stages - 1) * together);
   auto [exposed, stores] = storeCycles(problem, layout);
 
