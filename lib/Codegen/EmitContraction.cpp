@@ -49,8 +49,9 @@ private:
   Pointer stagedTile(const StagedTensor &factor, Index step) const;
   void fetchBoxes(const TileOrigin &origin, Index step);
   void fetch(Index step);
-  void takeStep(Accumulator &sums, Index step);
-  void multiply(Accumulator &sums, Index step);
+  void awaitStep(Index step);
+  void finishStep(Index step);
+  void multiply(Accumulator &sums, Accumulator &corrections, Index step);
   void computeTile(Index tile, Index firstStep);
   void storeTile(Accumulator &sums, const TileOrigin &origin);
 
@@ -123,7 +124,8 @@ void ContractionEmitter::fetch(Index step) {
   });
 }
 
-void ContractionEmitter::multiply(Accumulator &sums, Index step) {
+void ContractionEmitter::multiply(Accumulator &sums, Accumulator &corrections,
+                                  Index step) {
   Fragment left(block, layout.a.fragment, layout.a.shared,
                 stagedTile(layout.a, step), /*innerAxis=*/1);
   Fragment right(block, layout.b.fragment, layout.b.shared,
@@ -136,7 +138,7 @@ void ContractionEmitter::multiply(Accumulator &sums, Index step) {
   case Atom::Tf32Mma:
     return sums.addTf32Product(left, right);
   case Atom::SplitTf32Mma:
-    return sums.addSplitTf32Product(left, right);
+    return sums.addSplitTf32Product(left, right, corrections);
   case Atom::Scalar:
     return sums.addScalarProduct(left, right, [&](Value sum, Value x, Value y) {
       if (schedule.swapped)
@@ -146,34 +148,46 @@ void ContractionEmitter::multiply(Accumulator &sums, Index step) {
   }
 }
 
-void ContractionEmitter::takeStep(Accumulator &sums, Index step) {
+/// Waits for the tiles of `step`, and starts the fetch of a later one.
+void ContractionEmitter::awaitStep(Index step) {
   // The barrier here also frees the stage that the last step read.
   if (!ring)
     awaitCopies(block, layout.prefetch - 1);
   if (layout.isPersistent() || layout.prefetch < steps)
     fetch(step + layout.prefetch);
-  if (!ring) {
+  if (ring)
+    ring->awaitFill(step);
+  else
     commitCopies(block);
-    return multiply(sums, step);
-  }
-  ring->awaitFill(step);
-  multiply(sums, step);
+}
+
+void ContractionEmitter::finishStep(Index step) {
+  if (!ring)
+    return;
   block.warpBarrier();
   b.ifThen(block.thread % kWarpSize < 1, [&] { ring->release(step); });
 }
 
 void ContractionEmitter::computeTile(Index tile, Index firstStep) {
   const FragmentLayout &fragment = layout.c.fragment;
-  Value nothing = layout.atom == Atom::DoubleMma ? b.zero(b.getF64Type())
-                                                 : kernel.identity();
-  Values totals =
-      b.loop(zero, steps, 1, Values(fragment.elementsPerThread(), nothing),
-             [&](Index withinTile, Values carried) {
-               Accumulator sums(b, fragment, std::move(carried));
-               takeStep(sums, firstStep + withinTile);
-               return sums.values();
-             });
-  Accumulator sums(b, fragment, totals);
+  Values nothing(fragment.elementsPerThread(), layout.atom == Atom::DoubleMma
+                                                   ? b.zero(b.getF64Type())
+                                                   : kernel.identity());
+  bool hasCorrections = layout.atom == Atom::SplitTf32Mma;
+  KernelBuilder::Tuples totals = b.loopOverTuples(
+      zero, steps, 1, {nothing, hasCorrections ? nothing : Values()},
+      [&](Index withinTile,
+          KernelBuilder::Tuples carried) -> KernelBuilder::Tuples {
+        Accumulator sums(b, fragment, std::move(carried[0]));
+        Accumulator corrections(b, fragment, std::move(carried[1]));
+        awaitStep(firstStep + withinTile);
+        multiply(sums, corrections, firstStep + withinTile);
+        finishStep(firstStep + withinTile);
+        return {sums.values(), corrections.values()};
+      });
+  Accumulator sums(b, fragment, totals[0]);
+  if (hasCorrections)
+    sums.correct({b, fragment, totals[1]});
   storeTile(sums, TileOrigin(layout.tiles, tile));
 }
 

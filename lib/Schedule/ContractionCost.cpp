@@ -26,7 +26,7 @@ static int64_t estimateRegisters(const ContractionLayout &layout) {
   for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     const FragmentLayout &fragment = factor->fragment;
     int64_t words = layout.atom == Atom::HalfMma        ? 2
-                    : layout.atom == Atom::SplitTf32Mma ? 10
+                    : layout.atom == Atom::SplitTf32Mma ? 7
                                                         : 3;
     int64_t alongK = fragment.access.axis == 2 ? fragment.access.width : 1;
     registers += fragment.axes[0].elements() * fragment.axes[1].elements() *

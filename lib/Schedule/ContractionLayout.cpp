@@ -87,7 +87,7 @@ public:
       guessSharedTile(*tensor);
 
     int64_t accumulatorBytes =
-        layout.atom == Atom::DoubleMma
+        layout.atom == Atom::DoubleMma || layout.atom == Atom::SplitTf32Mma
             ? 8
             : std::max<int64_t>(problem.accumulatorBytes, 4);
     layout.accumulatorRegisters =

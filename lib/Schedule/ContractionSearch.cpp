@@ -164,7 +164,9 @@ ContractionSearch::warpGrids(const PerMode &tile) const {
 static bool isCompact(const ContractionLayout &layout) {
   int64_t atoms = layout.c.fragment.elementsPerThread() *
                   layout.a.fragment.axes[2].elements() /
-                  (layout.atom == Atom::Scalar ? 1 : 4);
+                  (layout.atom == Atom::Scalar         ? 1
+                   : layout.atom == Atom::SplitTf32Mma ? 2
+                                                       : 4);
   return layout.accumulatorRegisters <= kMaxAccumulatorRegisters &&
          atoms <= kMaxAtomsPerStep && layout.c.walk.rounds() <= kMaxRounds &&
          (layout.usesTma || std::max(layout.a.walk.rounds(),

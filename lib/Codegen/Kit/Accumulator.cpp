@@ -112,9 +112,10 @@ void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
 }
 
 /// The instruction reads the high 19 bits of x, and the same of what they
-/// leave. Tensor cores round sums towards zero, so each few instructions start
-/// from zero and ordinary additions gather them.
-void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b) {
+/// leave. Tensor cores round sums towards zero, so the large products start
+/// from zero every few instructions, and ordinary additions gather them.
+void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b,
+                                      Accumulator &corrections) {
   Type f32 = builder.getF32Type(), i32 = builder.getI32Type();
   auto high = [&](Fragment &fragment) {
     return [&](Slot slot) {
@@ -130,36 +131,39 @@ void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b) {
       return builder.convert<arith::BitcastOp>(i32, rest);
     };
   };
-  auto largest = [&](bool isNegative) -> Value {
-    return arith::ConstantOp::create(
-        builder,
-        builder.getFloatAttr(
-            f32, APFloat::getLargest(APFloat::IEEEsingle(), isNegative)));
-  };
-  Value least = largest(true), most = largest(false);
 
   constexpr int64_t kGathered = 4;
   for (int64_t first = 0; first < a.size(2); first += kGathered) {
-    int64_t end = std::min(first + kGathered, a.size(2));
     Accumulator part(builder, layout, Values(sums.size(), builder.zero(f32)));
-    forEachPiece(2, 2, [&](Slot slot) {
-      auto [batch, m, n] = slot;
-      const Slot piece[] = {
-          slot, {batch, m, n + 1}, {batch, m + 1, n}, {batch, m + 1, n + 1}};
-      for (int64_t k = first; k < end; k += 2) {
-        part.tf32Mma(low(a), high(b), slot, k);
-        part.tf32Mma(high(a), low(b), slot, k);
-      }
-      // An infinite factor has no low bits: only the last product may show it.
-      for (Slot each : piece)
-        part.at(each) = builder.binary<arith::MinNumFOp>(
-            builder.binary<arith::MaxNumFOp>(part.at(each), least), most);
-      for (int64_t k = first; k < end; k += 2)
-        part.tf32Mma(high(a), high(b), slot, k);
-      for (Slot each : piece)
-        at(each) = builder.binary<arith::AddFOp>(at(each), part.at(each));
-    });
+    for (int64_t k = first; k < std::min(first + kGathered, a.size(2));
+         k += 2) {
+      forEachPiece(2, 2,
+                   [&](Slot slot) { part.tf32Mma(high(a), high(b), slot, k); });
+      forEachPiece(2, 2, [&](Slot slot) {
+        corrections.tf32Mma(low(a), high(b), slot, k);
+      });
+      forEachPiece(2, 2, [&](Slot slot) {
+        corrections.tf32Mma(high(a), low(b), slot, k);
+      });
+    }
+    for (auto [sum, term] : llvm::zip_equal(sums, part.sums))
+      sum = builder.binary<arith::AddFOp>(sum, term);
   }
+}
+
+/// An infinite factor has no low bits, so only the sums may show it.
+void Accumulator::correct(const Accumulator &corrections) {
+  auto largest = [&](bool isNegative) -> Value {
+    return arith::ConstantOp::create(
+        builder, builder.getFloatAttr(
+                     builder.getF32Type(),
+                     APFloat::getLargest(APFloat::IEEEsingle(), isNegative)));
+  };
+  Value least = largest(true), most = largest(false);
+  for (auto [sum, term] : llvm::zip_equal(sums, corrections.sums))
+    sum = builder.binary<arith::AddFOp>(
+        sum, builder.binary<arith::MinNumFOp>(
+                 builder.binary<arith::MaxNumFOp>(term, least), most));
 }
 
 void Accumulator::addScalarProduct(

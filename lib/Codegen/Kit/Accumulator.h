@@ -25,8 +25,10 @@ public:
   void addDoubleProduct(Fragment &a, Fragment &b, int64_t rows);
   /// The fragments and the sums are f32.
   void addTf32Product(Fragment &a, Fragment &b);
-  /// The same with nearly the precision of f32, from three products.
-  void addSplitTf32Product(Fragment &a, Fragment &b);
+  /// The same with nearly the precision of f32, from three products. The two
+  /// small ones go to `corrections`, which `correct` adds at the end.
+  void addSplitTf32Product(Fragment &a, Fragment &b, Accumulator &corrections);
+  void correct(const Accumulator &corrections);
   /// Without tensor cores: `multiplyAdd` gets a sum and an element of each.
   void addScalarProduct(
       Fragment &a, Fragment &b,
