@@ -26,7 +26,7 @@ static int64_t estimateRegisters(const ContractionLayout &layout) {
   for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     const FragmentLayout &fragment = factor->fragment;
     int64_t words = layout.atom == Atom::HalfMma        ? 2
-                    : layout.atom == Atom::SplitTf32Mma ? 7
+                    : layout.atom == Atom::SplitTf32Mma ? 9
                                                         : 3;
     int64_t alongK = fragment.access.axis == 2 ? fragment.access.width : 1;
     registers += fragment.axes[0].elements() * fragment.axes[1].elements() *
@@ -82,7 +82,7 @@ double schedule::multiplyAddsPerCycle(const Problem &problem, Atom atom,
   case Atom::Tf32Mma:
     return device.halfMmaRate / 2;
   case Atom::SplitTf32Mma:
-    return device.halfMmaRate / 6;
+    return device.halfMmaRate / 4.8;
   case Atom::Scalar:
     break;
   }
@@ -90,25 +90,29 @@ double schedule::multiplyAddsPerCycle(const Problem &problem, Atom atom,
                                                     : 64;
 }
 
-/// The largest power of two, up to a sector, that divides the start and the
-/// length of every run.
-static int64_t runAlignment(const Operand &operand, int64_t runBytes) {
-  int64_t alignment = std::gcd(runBytes, kSectorBytes);
-  for (int64_t stride : operand.strides)
-    if (std::abs(stride) * operand.elementBytes > runBytes)
-      alignment = std::gcd(alignment, stride * operand.elementBytes);
-  return alignment;
-}
+namespace {
+/// What a run costs beyond its own bytes: so many bytes, and so many more for
+/// each that it shares with a neighbour's sector.
+struct Toll {
+  double perRun, perSharedByte;
+
+  /// The cost of each byte of `operand`, if it comes in runs of `runBytes`.
+  double factor(const Operand &operand, int64_t runBytes) const {
+    int64_t alignment = std::gcd(runBytes, kSectorBytes);
+    for (int64_t stride : operand.strides)
+      if (std::abs(stride) * operand.elementBytes > runBytes)
+        alignment = std::gcd(alignment, stride * operand.elementBytes);
+    return 1 + (perRun + double(kSectorBytes - alignment) * perSharedByte) /
+                   runBytes;
+  }
+};
+} // namespace
+
+/// Partial writes are dear.
+static constexpr Toll kDramRead = {16, 0.3}, kDramWrite = {11, 2.6},
+                      kL2Read = {22, 1};
 
 ContractionCost ContractionModel::traffic(const PerMode &tile) const {
-  // What a run costs beyond its own bytes: so many bytes, and so many more for
-  // each that it shares with a neighbour's sector. Partial writes are dear.
-  struct Toll {
-    double perRun, perSharedByte;
-  };
-  constexpr Toll kDramRead = {kRunTollBytes, 0.45}, kDramWrite = {4, 2.6},
-                 kL2Read = {16, 1};
-
   std::array<double, 4> tiles = {1, 1, 1, 1};
   double multiplyAdds = 1;
   for (Group group : kGroups) {
@@ -121,16 +125,15 @@ ContractionCost ContractionModel::traffic(const PerMode &tile) const {
   const double readsFromL2[] = {tiles[N], tiles[M], 0};
   for (auto [tensor, reads] : llvm::zip_equal(tensors, readsFromL2)) {
     double run = runBytes(problem, *tensor.operand, tensor.order, tile);
-    double shared = kSectorBytes - runAlignment(*tensor.operand, run);
     auto bytes = [&](Toll toll) {
-      return tensor.bytes *
-             (1 + (toll.perRun + shared * toll.perSharedByte) / run);
+      return tensor.bytes * toll.factor(*tensor.operand, run);
     };
     cost.dram +=
         bytes(reads ? kDramRead : kDramWrite) / device.dramBytesPerMicrosecond;
     cost.l2 += reads * bytes(kL2Read) / device.l2BytesPerMicrosecond;
   }
-  cost.arithmetic = multiplyAdds / multiplyAddsPerCycle(problem, atom, device) /
+  cost.arithmetic = 0.96 * multiplyAdds /
+                    multiplyAddsPerCycle(problem, atom, device) /
                     (device.multiprocessors * device.cyclesPerMicrosecond);
 
   // The last wave of tiles leaves some multiprocessors idle.
@@ -140,14 +143,14 @@ ContractionCost ContractionModel::traffic(const PerMode &tile) const {
   return cost;
 }
 
-/// Cycles of the load-store unit for one tile of a tensor.
-static double loadStoreCycles(const StagedTensor &tensor) {
-  return 1.15 * tensor.walk.vectors() / kWarpSize + 0.06 * tensor.bankCycles;
-}
-
-/// The same if TMA fetches it, a row at a time.
-static double boxCycles(const StagedTensor &factor) {
-  return 0.3 * factor.rows + 0.06 * factor.bankCycles;
+/// Cycles of the load-store unit, or of the copy engine, for a factor's tile.
+static double fetchCycles(const StagedTensor &factor, bool usesTma) {
+  double vectors = factor.walk.vectors();
+  double rowBytes =
+      vectors * factor.walk.width * factor.shared.elementBytes / factor.rows;
+  return 0.15 * factor.bankCycles +
+         (usesTma ? copyEngineCycles(1, factor.rows, rowBytes)
+                  : 1.5 * vectors / kWarpSize);
 }
 
 /// One warp's instructions for one tile of a tensor.
@@ -159,26 +162,63 @@ static double instructionsFor(const StagedTensor &tensor, double perRound) {
 }
 
 /// One warp's instructions for one tile of the output.
-static double instructionsPerTile(const ContractionLayout &layout) {
+static double instructionsPerTile(const Problem &problem,
+                                  const ContractionLayout &layout) {
   double sums = layout.c.fragment.elementsPerThread();
   double k = volume(layout.a.fragment.axes[2].digits);
   // Sums times depth for each instruction, indexed by Atom.
-  constexpr double kPerAtom[] = {64, 16, 32, 5, 2};
-  double perAtom = kPerAtom[static_cast<size_t>(layout.atom)];
-  double perStep = 7 + sums * k / perAtom;
+  constexpr double kPerAtom[] = {64, 16, 32, 8, 2};
+  double perStep = (layout.usesTma ? 3 : 14) +
+                   sums * k / kPerAtom[static_cast<size_t>(layout.atom)];
   for (const StagedTensor *factor : {&layout.a, &layout.b})
     perStep += instructionsFor(*factor, layout.usesTma    ? 0
-                                        : factor->isAsync ? 1.3
-                                                          : 4.3);
-  return volume(layout.steps) * perStep + instructionsFor(layout.c, 0.7) +
-         2.5 * sums + 5;
+                                        : factor->isAsync ? 0.6
+                                                          : 2.8);
+  return volume(layout.steps) * perStep + instructionsFor(layout.c, 0.6) +
+         (2 + problem.finishInstructions / 4.0) * sums + 10;
+}
+
+/// The cycles of one tile in a block that has nothing to overlap its waits
+/// with.
+static double aloneCycles(const ContractionLayout &layout, double loadStore,
+                          double arithmetic) {
+  struct Weights {
+    double wait, waitsToStart, loadStore, arithmetic;
+  };
+  constexpr Weights kByThreads = {360, 1, 2.9, 0.55},
+                    kByTma = {500, 5.7, 0.6, 0.05};
+  const Weights &weights = layout.usesTma ? kByTma : kByThreads;
+  double steps = volume(layout.steps);
+  double waits =
+      layout.a.isAsync && layout.b.isAsync ? steps / layout.prefetch : steps;
+  if (!layout.isPersistent())
+    waits = std::ceil(waits) + weights.waitsToStart;
+  return waits * weights.wait + loadStore * weights.loadStore +
+         arithmetic * weights.arithmetic;
+}
+
+/// A quadrant with fewer of `warps` than the others leaves its tensor core
+/// idle.
+static double imbalance(double warps) {
+  constexpr double kQuadrants = 4;
+  return std::ceil(warps / kQuadrants) * kQuadrants / warps;
+}
+
+/// cp.async of less than a vector passes through L1, and goes faster if blocks
+/// are small.
+static double narrowCopyFactor(const ContractionLayout &layout) {
+  auto isNarrow = [](const StagedTensor &factor) {
+    return factor.isAsync &&
+           factor.walk.width * factor.shared.elementBytes < kVectorBytes;
+  };
+  if (!isNarrow(layout.a) && !isNarrow(layout.b))
+    return 1;
+  return 1 + 0.1 * std::min(layout.launch.sharedBytes / 65536.0, 1.5);
 }
 
 double ContractionModel::microseconds(ContractionCost cost,
                                       const ContractionLayout &layout) const {
-  constexpr double kQuadrants = 4, kWaitCycles = 560;
-  double steps = volume(layout.steps),
-         warps = double(layout.launch.threads) / kWarpSize;
+  double warps = double(layout.launch.threads) / kWarpSize;
   double tiles = double(volume(layout.tiles)) / device.multiprocessors;
   double slots = std::clamp<int64_t>(
       residentBlocks(layout, device), 1,
@@ -186,37 +226,28 @@ double ContractionModel::microseconds(ContractionCost cost,
   // From cycles for one tile to microseconds for the busiest multiprocessor.
   double scale = std::ceil(tiles) / device.cyclesPerMicrosecond;
 
-  double splitBytes = 0;
-  for (const StagedTensor *factor : {&layout.a, &layout.b})
+  double splitBytes = 0, stepCycles = 0;
+  for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     splitBytes += factor->splitsSectors * factor->shared.bytes;
-  cost.l2 *= 1 + 0.43 * splitBytes / layout.stageBytes();
+    stepCycles += fetchCycles(*factor, layout.usesTma);
+  }
+  cost.l2 *= 1 + 0.3 * splitBytes / layout.stageBytes();
   // Halves are multiplied 16 at a time along K; a last 8 cost nearly as much.
   if (double k = volume(layout.a.fragment.axes[2].digits);
       atom == Atom::HalfMma)
     cost.arithmetic *= 1 + std::fmod(k, 16) / (2 * k);
-  auto fetchCycles = layout.usesTma ? boxCycles : loadStoreCycles;
-  cost.loadStore =
-      scale * (steps * (fetchCycles(layout.a) + fetchCycles(layout.b)) +
-               loadStoreCycles(layout.c));
-  cost.issue = scale * instructionsPerTile(layout) * warps;
+  double loadStore = volume(layout.steps) * stepCycles +
+                     2.2 * layout.c.walk.vectors() / kWarpSize +
+                     0.15 * layout.c.bankCycles;
+  cost.loadStore = scale * loadStore;
+  cost.issue = 0.93 * scale * instructionsPerTile(problem, layout) * warps;
+  cost.latency = std::max(tiles / slots, 1.0) / device.cyclesPerMicrosecond *
+                 aloneCycles(layout, loadStore,
+                             cost.arithmetic / scale * imbalance(warps));
+  cost.arithmetic *= imbalance(slots * warps);
 
-  double waits =
-      layout.a.isAsync && layout.b.isAsync ? steps / layout.prefetch : steps;
-  if (!layout.isPersistent())
-    waits = std::ceil(waits) + 2.1;
-  double tileCycles =
-      waits * kWaitCycles +
-      (4.7 * cost.loadStore +
-       0.5 * cost.arithmetic * kQuadrants / std::min(warps, kQuadrants)) /
-          scale +
-      0.17 * cost.dram * device.cyclesPerMicrosecond / tiles;
-  cost.latency =
-      std::max(tiles / slots, 1.0) * tileCycles / device.cyclesPerMicrosecond;
-
-  // A quadrant with fewer warps than the others leaves its tensor core idle.
-  double perQuadrant = slots * warps / kQuadrants;
-  cost.arithmetic *= std::ceil(perQuadrant) / perQuadrant;
   // Tiles dealt out in advance cannot even out slow multiprocessors.
-  return cost.microseconds() * (layout.isPersistent() ? 1.04 : 1) +
+  return cost.microseconds() * narrowCopyFactor(layout) *
+             (layout.isPersistent() ? 1.04 : 1) +
          kLaunchMicroseconds;
 }

@@ -1,7 +1,7 @@
 //===- ContractionCost.h - How long a tiled product takes -------*- C++ -*-===//
 //
 // Each resource gets the time that it would take alone. The weights are a
-// least-squares fit to the times of about 14,000 kernels on an H100;
+// least-squares fit to the times of about 5,000 kernels on an H100;
 // docs/performance.md has the method.
 //
 //===----------------------------------------------------------------------===//

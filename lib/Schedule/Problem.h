@@ -59,6 +59,8 @@ struct Problem {
   llvm::SmallVector<Operand, 1> outputs;
   /// Zero for a pointwise problem.
   int64_t accumulatorBytes = 0;
+  /// About how many instructions a reduction spends on each finished sum.
+  int64_t finishInstructions = 0;
   std::optional<Product> product;
   /// How far a product of f32 may be rounded.
   Precision precision = {};

@@ -32,7 +32,7 @@ inline int64_t ringBytes(int64_t stages) { return 2 * stages * 8; }
 
 /// A short row takes nearly as long as a whole line.
 inline double copyEngineCycles(double boxes, double rows, int64_t rowBytes) {
-  return 40 * boxes + 1.6 * rows * ceilDiv(rowBytes, kMaxSwizzleBytes);
+  return 15 * boxes + 1.85 * rows * ceilDiv(rowBytes, kMaxSwizzleBytes);
 }
 
 struct TensorBox {

@@ -27,7 +27,7 @@ inline constexpr int64_t kWarpgroupThreads = 4 * kWarpSize;
 inline constexpr int64_t kSlabRows = 64, kSliceBytes = 32, kMaxColumns = 256;
 /// On an H100 it takes half a cycle for each column, but draws so much power
 /// that the clock falls.
-inline constexpr double kCyclesPerColumn = 0.52;
+inline constexpr double kCyclesPerColumn = 0.51;
 /// What the producer's threads keep; the rest go to the consumers.
 inline constexpr int64_t kProducerRegisters = 32;
 

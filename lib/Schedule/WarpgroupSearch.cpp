@@ -7,6 +7,7 @@
 
 #include "lib/Schedule/Warpgroup.h"
 
+#include "lib/Schedule/ContractionCost.h"
 #include "lib/Schedule/Shortlist.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -26,7 +27,7 @@ static constexpr size_t kTilings = 16;
 
 /// What L2 gives one multiprocessor while all ask.
 static constexpr double kL2BytesPerCycle = 46;
-static constexpr double kFetchCycles = 1300, kStepCycles = 24;
+static constexpr double kFetchCycles = 900, kStepCycles = 60;
 
 namespace {
 /// Searches with one choice of the factor that supplies the M modes.
@@ -65,6 +66,8 @@ private:
   bool swapped;
   const DeviceInfo &device;
   int64_t elementBytes;
+  /// For the traffic to DRAM, which no atom changes.
+  ContractionModel model{problem, Atom::HalfMma, swapped, device};
 };
 } // namespace
 
@@ -136,7 +139,7 @@ double WarpgroupSearch::multiplyCycles(double rows, double columns,
                                        double depth) const {
   double instructions = rows / kSlabRows * depth * elementBytes / kSliceBytes;
   return instructions *
-         std::max(kCyclesPerColumn * columns, 1.15 * (kSlabRows + columns) / 4);
+         std::max(kCyclesPerColumn * columns, (kSlabRows + columns) / 4);
 }
 
 std::vector<Scored<PerMode>> WarpgroupSearch::wholeTiles() const {
@@ -163,7 +166,7 @@ std::vector<Scored<PerMode>> WarpgroupSearch::wholeTiles() const {
                             bytes / kL2BytesPerCycle);
         }
         double step = overlappedTime(
-            {multiplyCycles(m.size, n.size, k.size), fetch, 8 * kStepCycles});
+            {multiplyCycles(m.size, n.size, k.size), fetch, 3 * kStepCycles});
         tiles.offer((int64_t(m.size) * 64 + sizeClass(n.size, 2)) * 64 +
                         sizeClass(k.size, 1),
                     tile, waves * k.count * step);
@@ -173,58 +176,73 @@ std::vector<Scored<PerMode>> WarpgroupSearch::wholeTiles() const {
   return tiles.take();
 }
 
-/// Multiprocessor cycles for the stores of one tile: those that hold up the
-/// consumers, and those that the memory system takes.
-static std::pair<double, double> storeCycles(const Problem &problem,
-                                             const WarpgroupLayout &layout) {
+namespace {
+/// Cycles of a multiprocessor between a tile's last step and the next tile.
+struct FinishCost {
+  /// What the memory system takes, even if nobody waits for it.
+  double memory;
+  /// How long the consumers wait for the stores, and compute the outputs.
+  double stores, arithmetic;
+};
+} // namespace
+
+static FinishCost finishCost(const Problem &problem,
+                             const WarpgroupLayout &layout) {
   const PieceLayout &c = layout.c;
-  double pieces = volume(c.pieces), sums = pieces * kSlabRows * c.columns;
-  double banks =
-      pieces * bankCycles(c.shared, accessOf(c.fragment, kWarpgroupThreads,
-                                             problem.modes()));
-  double memory =
-      sums * problem.outputs.front().elementBytes / 24 * (1 + 16 / c.runBytes);
-  double issue = layout.slabs * layout.piecesPerSlab() * 100 + sums / 128;
-  if (!c.box)
-    return {banks + issue + memory + sums / c.walk.width / 12, memory};
-  double buffered = double(c.buffers) / (layout.slabs * layout.piecesPerSlab());
-  return {std::max(banks + issue, memory * (1 - buffered)), memory};
+  double pieces = volume(c.pieces), own = layout.slabs * layout.piecesPerSlab();
+  double sums = pieces * kSlabRows * c.columns;
+  double bytes = sums * problem.outputs.front().elementBytes;
+  double staging =
+      3 * pieces *
+          bankCycles(c.shared,
+                     accessOf(c.fragment, kWarpgroupThreads, problem.modes())) +
+      130 * own;
+
+  FinishCost cost = {bytes / 18 * (1 + 34 / c.runBytes)};
+  cost.stores =
+      c.box ? std::max(staging, cost.memory * (1 - c.buffers / own))
+            : staging + cost.memory + 0.12 * sums / c.walk.width * own / pieces;
+  cost.arithmetic = sums * problem.finishInstructions / kWarpgroupThreads;
+  return cost;
+}
+
+static double fetchCycles(const WarpgroupLayout &layout) {
+  double engine = 0, bytes = 0;
+  for (const TensorBox *box : {&layout.a.box, &layout.b.box}) {
+    bool straddlesLines = llvm::any_of(
+        llvm::drop_begin(box->map.strideBytes),
+        [&](int64_t stride) { return stride % box->rowBytes() != 0; });
+    engine += box->cycles() * (straddlesLines ? 1.4 : 1);
+    bytes += box->tileBytes();
+  }
+  return std::max(engine, bytes / kL2BytesPerCycle);
 }
 
 double WarpgroupSearch::microseconds(const WarpgroupSchedule &schedule,
                                      const WarpgroupLayout &layout) const {
-  double steps = volume(layout.steps), tiles = volume(layout.tiles);
-  double waves = std::ceil(tiles / device.multiprocessors);
+  double waves = ceilDiv(volume(layout.tiles), device.multiprocessors);
   double together = std::min<double>(schedule.resident, waves);
 
   double multiply =
+      kStepCycles +
       multiplyCycles(schedule.consumers * layout.slabs * kSlabRows,
                      layout.columns, volume(schedule.tile, groups[K]));
-  // With nobody to take turns with, a consumer leaves gaps between its steps.
-  if (schedule.consumers * together == 1)
-    multiply += layout.addsEachStep ? 150.0 * layout.slabs + layout.columns
-                                    : kStepCycles;
-  multiply += kStepCycles;
-  const TensorBox &a = layout.a.box, &b = layout.b.box;
-  double fetch = std::max(a.cycles() + b.cycles(),
-                          (a.tileBytes() + b.tileBytes()) / kL2BytesPerCycle);
+  // With nobody to take turns with, the additions leave the tensor cores idle.
+  if (layout.addsEachStep && schedule.consumers * together == 1)
+    multiply += layout.slabs * (150.0 + layout.columns);
+  double fetch = fetchCycles(layout);
   double wait = (kFetchCycles + fetch) / ((schedule.stages - 1) * together);
-  auto [exposed, stores] = storeCycles(problem, layout);
+  double loop = volume(layout.steps) * (std::max({multiply, fetch, wait}) +
+                                        0.05 * std::min(multiply, fetch));
 
-  double loop = steps * std::max({multiply, fetch, wait}) +
-                0.1 * steps * std::min(multiply, fetch);
-  double tile = together > 1 ? std::max({loop + 0.15 * exposed,
-                                         (loop + 1.5 * exposed) / 2, stores})
-                             : std::max(loop + exposed, stores);
-  double onChip =
-      (waves * tile + kFetchCycles + stores) / device.cyclesPerMicrosecond;
-
-  double bytes = problem.footprint(problem.outputs.front()) *
-                 (1 + kRunTollBytes / layout.c.runBytes);
-  for (const Operand &factor : problem.factors)
-    bytes += problem.footprint(factor);
-  double dram = bytes / device.dramBytesPerMicrosecond;
-  return std::max(onChip, dram) + 0.15 * std::min(onChip, dram) +
+  auto [memory, stores, arithmetic] = finishCost(problem, layout);
+  double tile = loop + stores + arithmetic;
+  if (together > 1)
+    tile = std::max(loop + 0.6 * stores + 0.2 * arithmetic,
+                    loop / 2 + stores + 0.8 * arithmetic);
+  double onChip = (waves * std::max(tile, memory) + kFetchCycles) /
+                  device.cyclesPerMicrosecond;
+  return overlappedTime({onChip, model.traffic(schedule.tile).dram}) +
          kLaunchMicroseconds;
 }
 

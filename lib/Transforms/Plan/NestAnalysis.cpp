@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -150,6 +151,19 @@ static int64_t getTotalBytes(ValueRange values) {
   return bytes;
 }
 
+static int64_t countInstructions(Region &region) {
+  constexpr int64_t kPerFunction = 20;
+  int64_t count = 0;
+  region.walk([&](Operation *op) {
+    if (isa<math::MathDialect>(op->getDialect()) || isa<arith::DivFOp>(op))
+      count += kPerFunction;
+    else if (!op->hasTrait<OpTrait::IsTerminator>() &&
+             !matchPattern(op, m_Constant()))
+      ++count;
+  });
+  return count;
+}
+
 static Precision getPrecision(NestOp nest) {
   auto name = nest->getParentOp()->getAttrOfType<StringAttr>(kPrecisionAttr);
   if (!name)
@@ -162,6 +176,7 @@ static Precision getPrecision(NestOp nest) {
 schedule::Problem describe(NestOp nest) {
   schedule::Problem problem;
   problem.precision = getPrecision(nest);
+  problem.finishInstructions = countInstructions(nest.getFinish());
   llvm::append_range(problem.extents, nest.getParallel());
   llvm::append_range(problem.extents, nest.getReduced());
   problem.parallelModes = nest.getParallel().size();
