@@ -75,6 +75,22 @@ bool schedule::applies(const Problem &problem, Kind kind,
   return problem.isPointwise() == (kind == Kind::Flat);
 }
 
+/// Whether one of `rivals` is expected to end before `kind` could even do its
+/// arithmetic, which spares its search.
+static bool isOutrun(const Problem &problem, Kind kind,
+                     const DeviceInfo &device,
+                     llvm::ArrayRef<Candidate> rivals) {
+  if (!isTiledProduct(kind))
+    return false;
+  double least = arithmeticMicroseconds(
+      problem,
+      multiplyAddsPerCycle(problem, *chooseAtom(problem, kind, device), device),
+      device);
+  return llvm::any_of(rivals, [&](const Candidate &rival) {
+    return rival.microseconds < 0.9 * least;
+  });
+}
+
 Result<Override> schedule::parseOverride(std::string_view text) {
   auto [name, rank] = llvm::StringRef(text).split(':');
   std::optional<Kind> kind = parseKind(name);
@@ -119,7 +135,8 @@ std::vector<Candidate> schedule::rankSchedules(const Problem &problem,
   std::vector<Candidate> candidates;
   auto addBest = [&](size_t ofEachKind) {
     for (Kind kind : kinds)
-      if (applies(problem, kind, device))
+      if (applies(problem, kind, device) &&
+          !isOutrun(problem, kind, device, candidates))
         llvm::append_range(candidates,
                            propose(problem, kind, device, ofEachKind));
   };

@@ -28,11 +28,18 @@ double schedule::dramMicroseconds(const Problem &problem,
   return bytes / device.dramBytesPerMicrosecond;
 }
 
+double schedule::arithmeticMicroseconds(const Problem &problem,
+                                        double multiplyAddsPerCycle,
+                                        const DeviceInfo &device) {
+  return double(volume(problem.extents, problem.all())) / multiplyAddsPerCycle /
+         double(device.multiprocessors) / device.cyclesPerMicrosecond;
+}
+
 double schedule::leastMicroseconds(const Problem &problem,
                                    const DeviceInfo &device) {
-  double cycles = volume(problem.extents, problem.all()) /
-                  peakMultiplyAddsPerCycle(problem, device) /
-                  device.multiprocessors;
-  return kLaunchMicroseconds + std::max(cycles / device.cyclesPerMicrosecond,
-                                        dramMicroseconds(problem, device));
+  return kLaunchMicroseconds +
+         std::max(
+             arithmeticMicroseconds(
+                 problem, peakMultiplyAddsPerCycle(problem, device), device),
+             dramMicroseconds(problem, device));
 }

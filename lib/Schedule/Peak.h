@@ -12,6 +12,12 @@ namespace tensorc::schedule {
 double peakMultiplyAddsPerCycle(const Problem &problem,
                                 const DeviceInfo &device);
 
+/// The time of the product's arithmetic if each multiprocessor keeps up that
+/// rate.
+double arithmeticMicroseconds(const Problem &problem,
+                              double multiplyAddsPerCycle,
+                              const DeviceInfo &device);
+
 /// The time to move each operand once.
 double dramMicroseconds(const Problem &problem, const DeviceInfo &device);
 

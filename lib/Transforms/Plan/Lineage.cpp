@@ -41,7 +41,7 @@ int countScalarArguments(Operation *op) {
 }
 
 /// Whether `op` takes more than a few instructions.
-static bool isCostly(Operation *op) {
+bool isCostly(Operation *op) {
   if (isa<math::MathDialect>(op->getDialect()))
     return !isa<math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FmaOp,
                 math::IsNaNOp>(op);

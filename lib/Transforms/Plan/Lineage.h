@@ -50,6 +50,9 @@ private:
 /// the function.
 int countScalarArguments(mlir::Operation *op);
 
+/// Whether a scalar op takes many instructions.
+bool isCostly(mlir::Operation *op);
+
 } // namespace tensorc::plan
 
 #endif // TENSORC_LIB_TRANSFORMS_PLAN_LINEAGE_H

@@ -4,11 +4,12 @@
 
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Tc/ElementTypes.h"
+#include "lib/Transforms/Plan/Lineage.h"
 #include "runtime/OptionText.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -155,7 +156,7 @@ static int64_t countInstructions(Region &region) {
   constexpr int64_t kPerFunction = 20;
   int64_t count = 0;
   region.walk([&](Operation *op) {
-    if (isa<math::MathDialect>(op->getDialect()) || isa<arith::DivFOp>(op))
+    if (isCostly(op))
       count += kPerFunction;
     else if (!op->hasTrait<OpTrait::IsTerminator>() &&
              !matchPattern(op, m_Constant()))
