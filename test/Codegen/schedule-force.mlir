@@ -18,7 +18,7 @@
 // ROW: "transpose tile=
 
 // RUN: tensorc-opt %t.mlir -tc-schedule=force=flat | FileCheck %s --check-prefix=FLAT
-// FLAT: "mma tile=
+// FLAT: "wgmma tile=
 // FLAT: "fma tile=
 // FLAT: "flat threads=
 

@@ -1,8 +1,8 @@
 // The kind of schedule for problems that leave no doubt.
 
-// RUN: %nests %s -tc-schedule=arch=sm_90a | FileCheck %s --check-prefixes=CHECK,FAST-F64
-// RUN: %nests %s -tc-schedule=arch=sm_80 | FileCheck %s --check-prefixes=CHECK,FAST-F64
-// RUN: %nests %s -tc-schedule=arch=sm_86 | FileCheck %s --check-prefixes=CHECK,SLOW-F64
+// RUN: %nests %s -tc-schedule=arch=sm_90a | FileCheck %s --check-prefixes=CHECK,HOPPER
+// RUN: %nests %s -tc-schedule=arch=sm_80 | FileCheck %s --check-prefixes=CHECK,AMPERE,FAST-F64
+// RUN: %nests %s -tc-schedule=arch=sm_86 | FileCheck %s --check-prefixes=CHECK,AMPERE,SLOW-F64
 
 // CHECK-LABEL: @pointwise
 // CHECK: "flat threads={{[0-9]+}} width=8
@@ -50,7 +50,8 @@ func.func @column_sums(%a: tensor<256x1048576xf32>) -> tensor<1048576xf32> {
 }
 
 // CHECK-LABEL: @halves
-// CHECK: "mma tile=
+// HOPPER: "wgmma tile=
+// AMPERE: "mma tile=
 func.func @halves(%a: tensor<2048x2048xbf16>, %b: tensor<2048x2048xbf16>)
     -> tensor<2048x2048xbf16> {
   %r = tc.einsum "mk,kn->mn" (%a, %b)
@@ -60,6 +61,7 @@ func.func @halves(%a: tensor<2048x2048xbf16>, %b: tensor<2048x2048xbf16>)
 
 // f32 goes to the f64 tensor cores only where those are fast.
 // CHECK-LABEL: @floats
+// HOPPER: "tma tile=
 // FAST-F64: "mma tile=
 // SLOW-F64: "fma tile=
 func.func @floats(%a: tensor<2048x2048xf32>, %b: tensor<2048x2048xf32>) -> tensor<2048x2048xf32> {

@@ -29,6 +29,8 @@ FORCED = [
     ("row", "mnk,nk->m", EVERY_WIDTH),
     ("column", "mnk,mn->k", EVERY_WIDTH),
     ("mma", "mk,kn->mn", ["f8e4m3", "f16", "bf16", "f32", "f64", "c64"]),
+    ("tma", "mk,kn->mn", ["bf16", "f32", "f64"]),
+    ("wgmma", "mk,kn->mn", ["f16", "bf16"]),
     ("fma", "mk,nk->mn", ["i32", "i64", "f32", "f64"]),
 ]
 

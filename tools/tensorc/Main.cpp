@@ -54,10 +54,10 @@ static cl::opt<std::string>
     arch("arch", cl::value_desc("name"),
          cl::desc("The GPU to compile for, such as sm_80"),
          cl::sub(allCommands), cl::cat(category));
-static cl::opt<std::string>
-    schedule("schedule", cl::value_desc("kind[:rank]"),
-             cl::desc("Prefer flat, transpose, row, column, mma or fma"),
-             cl::sub(allCommands), cl::cat(category));
+static cl::opt<std::string> schedule(
+    "schedule", cl::value_desc("kind[:rank]"),
+    cl::desc("Prefer flat, transpose, row, column, fma, mma, tma or wgmma"),
+    cl::sub(allCommands), cl::cat(category));
 static cl::opt<std::string>
     precision("precision", cl::init("ieee"), cl::value_desc("name"),
               cl::desc("How a GPU multiplies f32: ieee, tf32 or tf32x3"),

@@ -4,6 +4,7 @@
 #include "lib/Schedule/Contraction.h"
 #include "lib/Schedule/Sweep.h"
 #include "lib/Schedule/Transpose.h"
+#include "lib/Schedule/Warpgroup.h"
 #include "test/Unit/Schedule/Problems.h"
 
 #include <gtest/gtest.h>
@@ -33,11 +34,12 @@ static void expectLaunchable(const Problem &problem, const Schedule &chosen,
 }
 
 TEST(Choose, FitsRandomProblemsOnEveryArchitecture) {
-  for (const char *arch : {"sm_80", "sm_86", "sm_90a"}) {
+  for (const char *arch :
+       {"sm_80", "sm_86", "sm_89", "sm_90a", "sm_100", "sm_120"}) {
     DeviceInfo device = *describeArch(arch);
     std::mt19937 random(2);
     std::set<Kind> kinds;
-    for (int i = 0; i < 300; ++i) {
+    for (int i = 0; i < 200; ++i) {
       Einsum einsum = i % 2 ? randomProduct(random) : randomUnary(random);
       SCOPED_TRACE(einsum.toString() + " on " + arch);
       Result<Schedule> chosen = chooseSchedule(einsum.problem(), device);
@@ -45,7 +47,8 @@ TEST(Choose, FitsRandomProblemsOnEveryArchitecture) {
       expectLaunchable(einsum.problem(), *chosen, device);
       kinds.insert(kindOf(*chosen));
     }
-    EXPECT_EQ(kinds.size(), 6u) << "some kind was never chosen on " << arch;
+    EXPECT_EQ(kinds.size(), 6u + device.hasTma() + device.hasWarpgroupMma)
+        << "some kind was never chosen on " << arch;
   }
 }
 

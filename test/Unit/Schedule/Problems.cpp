@@ -36,7 +36,7 @@ Problem Einsum::problem() const {
   if (sums)
     problem.accumulatorBytes = std::max<int64_t>(byteWidth(type), 4);
   if (problem.factors.size() == 2)
-    problem.product = Product{type};
+    problem.product = Product{type, {}, {type, type}};
   return problem;
 }
 

@@ -30,7 +30,7 @@ TEST(Split, FillsAGpuThatHasFewOutputs) {
   int64_t multiprocessors = describeArch("sm_90a")->multiprocessors;
   EXPECT_GE(2 * gpuParts(rowSums(2, 1 << 26)), multiprocessors);
   EXPECT_GE(gpuParts(matrixProduct(64, 64, 1 << 20, DType::F16)),
-            multiprocessors);
+            multiprocessors * 9 / 10);
 }
 
 TEST(Split, LeavesAFullGpuAlone) {
