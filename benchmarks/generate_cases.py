@@ -2,16 +2,21 @@
 """Print fresh contractions for `tensorc bench`, with shuffled axes and odd extents.
 
 The cases take turns among the types, between a memory bound and a compute bound, and
-between having batch modes and not. `floor_us` is the least time on an H100.
+between having batch modes and not. With --like, each is instead a product from that
+file, with its axes shuffled and its extents changed by up to a fifth. `floor_us` is the
+least time on an H100.
 """
 
 import argparse
+import functools
 import json
 import math
 import random
 import string
+from collections.abc import Callable
+from pathlib import Path
 
-from workloads import Case
+from workloads import Case, read_cases
 
 # The suite is mostly of three types. A turn of odd length meets both bounds.
 DTYPES = ["f64", "f32", "bf16", "f16", "f64", "f32", "bf16", "c64", "c128"]
@@ -70,13 +75,28 @@ def generate(seed: int, index: int) -> Case:
             return case._replace(group=f"{bound}_bound")
 
 
+def disguise(seed: int, index: int, models: list[Case]) -> Case:
+    rng = random.Random(f"{seed} {index}")
+    model = rng.choice(models)
+    first, second, output = ("".join(rng.sample(t, len(t))) for t in model.terms())
+    sizes = {k: round(n * rng.uniform(0.8, 1.2)) for k, n in model.sizes.items()}
+    sizes[rng.choice(list(sizes))] |= 1
+    name = f"like_{seed}_{index}_{model.name}"
+    return Case(name, model.dtype, f"{first},{second}->{output}", sizes, model.dtype)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--like", type=Path, metavar="CASES")
     args = parser.parse_args()
+    make: Callable[[int, int], Case] = generate
+    if args.like:
+        products = [case for case in read_cases(args.like) if len(case.terms()) == 3]
+        make = functools.partial(disguise, models=products)
     for index in range(args.count):
-        case = generate(args.seed, index)
+        case = make(args.seed, index)
         print(json.dumps(case._asdict() | {"floor_us": round(case.floor_us(), 1)}))
 
 

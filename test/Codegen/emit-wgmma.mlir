@@ -1,5 +1,5 @@
-// DEFINE: %{emit} = %nests %s -tc-schedule="force={%{schedule}}" -tc-emit-gpu
 // DEFINE: %{schedule} = wgmma tile=128,256,64 consumers=2 stages=4 resident=1 swapped=0
+// DEFINE: %{emit} = %nests %s -tc-schedule="force={%{schedule}}" -tc-emit-gpu
 // RUN: %{emit} | FileCheck %s
 // RUN: not %nests %s -tc-schedule="force={%{schedule}}" -tc-emit-gpu=arch=sm_90 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ARCH
