@@ -8,7 +8,6 @@
 #include "lib/Einsum/LiveNodes.h"
 #include "lib/Einsum/Search.h"
 
-
 using namespace tensorc;
 using namespace tensorc::notation;
 

@@ -32,7 +32,7 @@ ENDLESS.append(ENDLESS)
         (("ij", A), {"dtype": "i8"}, TypeError, "'int8' or 'int64'"),
         (("ij", A), {"target": "tpu"}, ValueError, "auto, cuda, cpu or sim"),
         (("ij", A), {"order": "C"}, TypeError, "order"),
-        (CHAIN, {"optimize": "search"}, ValueError, "'auto', 'greedy', 'optimal'"),
+        (CHAIN, {"optimize": "random"}, ValueError, "'auto', 'greedy', 'optimal'"),
         (CHAIN, {"optimize": 3}, TypeError, "optimize must be"),
         (CHAIN, {"optimize": [0, 1]}, TypeError, "tuples of positions"),
         (CHAIN, {"optimize": [(0, 1)]}, ValueError, "path"),
