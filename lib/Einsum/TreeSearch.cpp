@@ -129,8 +129,8 @@ Found Rounds::runTrial(unsigned index, int64_t sweeps, Random random) const {
     start = best[std::min<size_t>(index / 2, best.size() - 1)];
   } else {
     unsigned kind = random.below(6);
-    for (double work = 0; work < sweeps / 4.0 && !deadline.hasPassed();
-         work += kWorkPerNodeOfNewTree)
+    int64_t trees = std::ceil(sweeps / (4 * kWorkPerNodeOfNewTree));
+    for (; trees > 0 && !deadline.hasPassed(); --trees)
       if (Found found = newTree(kind, random); found.cost < start.cost)
         start = std::move(found);
   }

@@ -15,6 +15,7 @@ enum { kSignals = 65 };
 static _Thread_local Handler handlers[kSignals];
 static _Thread_local unsigned state;
 
+// NOLINTBEGIN(readability-identifier-naming): the names are the C library's.
 int rand_r(unsigned *seed);
 
 EXPORT void srand(unsigned seed) { state = seed; }
@@ -37,3 +38,4 @@ EXPORT int raise(int number) {
     handlers[number](number);
   return 0;
 }
+// NOLINTEND(readability-identifier-naming)
