@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Codegen/Emitters.h"
+#include "lib/Codegen/FragmentExtras.h"
 #include "lib/Codegen/Kit/BoxCopy.h"
 #include "lib/Codegen/Kit/StageRing.h"
 #include "lib/Codegen/Kit/WarpgroupSums.h"
@@ -48,8 +49,12 @@ private:
   Slabs accumulate(Index firstStep);
   Slabs accumulateByStep(Index firstStep);
   Pointer pieceBuffer(int64_t buffer) const;
-  void stagePiece(const Slabs &sums, int64_t piece, const Pointer &to);
   TileOrigin pieceOrigin(const TileOrigin &tile, Index piece) const;
+  std::optional<FragmentExtras> loadExtras(const TileOrigin &tile,
+                                           int64_t piece) const;
+  void stagePiece(const Slabs &sums, int64_t piece,
+                  const std::optional<FragmentExtras> &extras,
+                  const Pointer &to);
   void storeBoxes(const Slabs &sums, const TileOrigin &tile);
   void storeStrips(const Slabs &sums, const TileOrigin &tile);
   void consume();
@@ -181,33 +186,46 @@ Pointer WarpgroupEmitter::pieceBuffer(int64_t buffer) const {
                                 layout.piecesAt);
 }
 
+/// Nothing, if shared memory is to hold the piece's sums.
+std::optional<FragmentExtras>
+WarpgroupEmitter::loadExtras(const TileOrigin &tile, int64_t piece) const {
+  if (!layout.c.finishesEarly)
+    return std::nullopt;
+  return FragmentExtras(kernel, group, layout.c.fragment, schedule.tile,
+                        pieceOrigin(tile, zero + piece));
+}
+
 void WarpgroupEmitter::stagePiece(const Slabs &slabs, int64_t piece,
+                                  const std::optional<FragmentExtras> &extras,
                                   const Pointer &to) {
   const PieceLayout &c = layout.c;
   WarpgroupSums sums(b, layout, slabs[piece / layout.piecesPerSlab()]);
   Fragment(group, c.fragment, c.shared, to).store([&](Slot slot) {
     Value sum = sums.at(slot, piece % layout.piecesPerSlab() * c.columns);
-    return c.finishesEarly ? kernel.finish(sum)[0] : sum;
+    return extras ? extras->finish(slot, sum) : sum;
   });
 }
 
 TileOrigin WarpgroupEmitter::pieceOrigin(const TileOrigin &tile,
                                          Index piece) const {
-  return tile.with(layout.c.pieces,
-                   role.widenedTo(block.offsetType) *
-                           (layout.slabs * layout.piecesPerSlab()) +
-                       piece);
+  return tile.with(
+      layout.c.pieces,
+      role.widenedTo(block.offsetType) * layout.piecesPerConsumer() + piece);
 }
 
 void WarpgroupEmitter::storeBoxes(const Slabs &sums, const TileOrigin &tile) {
   const PieceLayout &c = layout.c;
   BoxCopy copy(b, *c.box, kernel.tensorMap(2));
-  for (int64_t piece = 0; piece < layout.slabs * layout.piecesPerSlab();
-       ++piece) {
+  // Each piece's extras are on their way while the one before is finished.
+  std::vector<std::optional<FragmentExtras>> extras;
+  extras.push_back(loadExtras(tile, 0));
+  for (int64_t piece = 0; piece < layout.piecesPerConsumer(); ++piece) {
+    if (piece + 1 < layout.piecesPerConsumer())
+      extras.push_back(loadExtras(tile, piece + 1));
     Pointer buffer = pieceBuffer(piece % c.buffers);
     b.ifThen(group.isAmongFirst(1), [&] { awaitBoxStores(b, c.buffers - 1); });
     group.barrier();
-    stagePiece(sums, piece, buffer);
+    stagePiece(sums, piece, extras[piece], buffer);
     publishToCopyEngine(b);
     group.barrier();
     b.ifThen(group.isAmongFirst(1),
@@ -221,12 +239,12 @@ void WarpgroupEmitter::storeStrips(const Slabs &sums, const TileOrigin &tile) {
   const PerMode &extents = kernel.problem.extents;
   TileCursor cursor(group, c.walk, schedule.tile, extents);
   Pointer buffer = pieceBuffer(0);
-  int64_t pieces = layout.slabs * layout.piecesPerSlab();
+  int64_t pieces = layout.piecesPerConsumer();
   b.loop(zero, pieces, 1, [&](Index piece) {
     group.barrier();
     for (int64_t each = 0; each < pieces; ++each)
       b.ifThen(b.both(piece < each + 1, piece * -1 < 1 - each),
-               [&] { stagePiece(sums, each, buffer); });
+               [&] { stagePiece(sums, each, loadExtras(tile, each), buffer); });
     group.barrier();
 
     // The cursor masks only the modes that a piece moves along.

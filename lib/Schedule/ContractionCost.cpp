@@ -26,7 +26,7 @@ static int64_t estimateRegisters(const ContractionLayout &layout) {
   for (const StagedTensor *factor : {&layout.a, &layout.b}) {
     const FragmentLayout &fragment = factor->fragment;
     int64_t words = layout.atom == Atom::HalfMma        ? 2
-                    : layout.atom == Atom::SplitTf32Mma ? 9
+                    : layout.atom == Atom::SplitTf32Mma ? 12
                                                         : 3;
     int64_t alongK = fragment.access.axis == 2 ? fragment.access.width : 1;
     registers += fragment.axes[0].elements() * fragment.axes[1].elements() *
@@ -82,7 +82,7 @@ double schedule::multiplyAddsPerCycle(const Problem &problem, Atom atom,
   case Atom::Tf32Mma:
     return device.halfMmaRate / 2;
   case Atom::SplitTf32Mma:
-    return device.halfMmaRate / 4.8;
+    return device.halfMmaRate / 3.4;
   case Atom::Scalar:
     break;
   }
@@ -167,7 +167,7 @@ static double instructionsPerTile(const Problem &problem,
   double sums = layout.c.fragment.elementsPerThread();
   double k = volume(layout.a.fragment.axes[2].digits);
   // Sums times depth for each instruction, indexed by Atom.
-  constexpr double kPerAtom[] = {64, 16, 32, 8, 2};
+  constexpr double kPerAtom[] = {64, 16, 32, 10, 2};
   double perStep = (layout.usesTma ? 3 : 14) +
                    sums * k / kPerAtom[static_cast<size_t>(layout.atom)];
   for (const StagedTensor *factor : {&layout.a, &layout.b})
@@ -185,8 +185,8 @@ static double aloneCycles(const ContractionLayout &layout, double loadStore,
   struct Weights {
     double wait, waitsToStart, loadStore, arithmetic;
   };
-  constexpr Weights kByThreads = {360, 1, 2.9, 0.55},
-                    kByTma = {500, 5.7, 0.6, 0.05};
+  constexpr Weights kByThreads = {380, 0.6, 2.9, 0.55},
+                    kByTma = {600, 4.7, 0.3, 0.05};
   const Weights &weights = layout.usesTma ? kByTma : kByThreads;
   double steps = volume(layout.steps);
   double waits =
@@ -237,7 +237,7 @@ double ContractionModel::microseconds(ContractionCost cost,
       atom == Atom::HalfMma)
     cost.arithmetic *= 1 + std::fmod(k, 16) / (2 * k);
   double loadStore = volume(layout.steps) * stepCycles +
-                     2.2 * layout.c.walk.vectors() / kWarpSize +
+                     1.8 * layout.c.walk.vectors() / kWarpSize +
                      0.15 * layout.c.bankCycles;
   cost.loadStore = scale * loadStore;
   cost.issue = 0.93 * scale * instructionsPerTile(problem, layout) * warps;
@@ -246,8 +246,13 @@ double ContractionModel::microseconds(ContractionCost cost,
                              cost.arithmetic / scale * imbalance(warps));
   cost.arithmetic *= imbalance(slots * warps);
 
+  // The tensor cores rest while a block starts and stores, unless others run.
+  double rest =
+      scale / (slots * slots) *
+      ((layout.isPersistent() ? 0 : 600) + layout.c.shared.bytes / 50.0) *
+      std::min(cost.arithmetic / cost.dram, 1.0);
   // Tiles dealt out in advance cannot even out slow multiprocessors.
-  return cost.microseconds() * narrowCopyFactor(layout) *
+  return (cost.microseconds() + rest) * narrowCopyFactor(layout) *
              (layout.isPersistent() ? 1.04 : 1) +
          kLaunchMicroseconds;
 }

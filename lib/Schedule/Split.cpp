@@ -18,9 +18,9 @@ static int64_t hostParts(int64_t length) {
   return length < kLongSum ? 1 : static_cast<int64_t>(std::sqrt(length));
 }
 
-/// Whether the sum falls into `parts` with no remainder, and in whole lines.
+/// Whether the sum falls into `parts` with no remainder, and in whole sectors.
 static bool dividesEvenly(const Problem &problem, int64_t parts) {
-  constexpr int64_t kLineBytes = 128;
+
   unsigned mode = problem.parallelModes;
   while (mode + 1 < problem.modes() && parts % problem.extents[mode] == 0)
     parts /= problem.extents[mode++];
@@ -29,7 +29,7 @@ static bool dividesEvenly(const Problem &problem, int64_t parts) {
          (problem.extents[mode] % parts == 0 && length > 1 &&
           llvm::none_of(problem.factors, [&](const Operand &factor) {
             return factor.strides[mode] == 1 &&
-                   length * factor.elementBytes % kLineBytes != 0;
+                   length * factor.elementBytes % kSectorBytes != 0;
           }));
 }
 
@@ -76,6 +76,8 @@ static int64_t matrixParts(const Problem &problem, const ModeGroups &groups,
   constexpr int64_t kShortestPart = 256;
   // Partial sums cost memory, so more of them must clearly pay.
   constexpr double kMargin = 1.04;
+  // The pass takes a count nearby for one that does not divide the sum.
+  constexpr double kUnevenToll = 1.25;
   int64_t most = std::min({affordable, 2 * gpu.multiprocessors,
                            volume(problem.extents, groups[K]) / kShortestPart});
   int64_t largestSide =
@@ -84,7 +86,8 @@ static int64_t matrixParts(const Problem &problem, const ModeGroups &groups,
   double least = INFINITY;
   for (int64_t parts = 1; parts <= most; ++parts) {
     for (int64_t side = largestSide; side >= 64; side -= 64) {
-      double time = roughMicroseconds(problem, groups, parts, side, gpu);
+      double time = roughMicroseconds(problem, groups, parts, side, gpu) *
+                    (dividesEvenly(problem, parts) ? 1 : kUnevenToll);
       if (time * (parts == best ? 1 : kMargin) < least) {
         least = time;
         best = parts;

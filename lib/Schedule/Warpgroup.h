@@ -67,7 +67,7 @@ struct PieceLayout {
   /// Otherwise threads walk the piece.
   std::optional<TensorBox> box;
   TileWalk walk;
-  /// As in ContractionLayout.
+  /// Whether `finish` runs in registers, so that shared memory holds outputs.
   bool finishesEarly = false;
   /// Of contiguous memory in the first output.
   double runBytes = 0;
@@ -95,6 +95,7 @@ struct WarpgroupLayout {
   LaunchShape launch;
 
   int64_t piecesPerSlab() const { return columns / c.columns; }
+  int64_t piecesPerConsumer() const { return slabs * piecesPerSlab(); }
 };
 
 /// Checks `schedule` and derives its layout.

@@ -96,6 +96,12 @@ private:
   DigitList digits(Group group) const {
     return digitsOf(layout.groups[group], tile);
   }
+  /// Whether `extra` stays the same along `group` within a tile.
+  bool isBroadcast(const Operand &extra, Group group) const {
+    return llvm::all_of(digits(group), [&](const Digit &digit) {
+      return extra.strides[digit.mode] == 0;
+    });
+  }
   Status checkShape();
   Result<PanelledFactor> cutIntoPanels(unsigned factor, Group free) const;
   PerMode shapePiece(int64_t columns);
@@ -192,7 +198,10 @@ PerMode LayoutBuilder::shapePiece(int64_t columns) {
 void LayoutBuilder::layOutPieces() {
   PieceLayout &c = layout.c;
   const Operand &output = problem.outputs.front();
-  c.finishesEarly = problem.extras.empty() && problem.outputs.size() == 1;
+  c.finishesEarly = problem.outputs.size() == 1 &&
+                    llvm::all_of(problem.extras, [&](const Operand &extra) {
+                      return isBroadcast(extra, M) || isBroadcast(extra, N);
+                    });
   int64_t elementBytes =
       c.finishesEarly ? output.elementBytes : problem.accumulatorBytes;
 
@@ -239,15 +248,19 @@ void LayoutBuilder::layOutPieces() {
 }
 
 Status LayoutBuilder::shareRegisters() {
-  constexpr int64_t kRegisterFile = 65536, kMost = 232, kGranule = 8;
+  constexpr int64_t kRegisterFile = 65536, kMost = 232, kGranule = 8,
+                    kShortFinish = 8;
   int64_t atLaunch = kRegisterFile /
                      (schedule.resident * layout.launch.threads) / kGranule *
                      kGranule;
   int64_t available = std::min(
       kMost, (atLaunch * (schedule.consumers + 1) - kProducerRegisters) /
                  schedule.consumers / kGranule * kGranule);
-  int64_t needed = (layout.slabs + layout.addsEachStep) * layout.columns / 2 +
-                   (layout.c.box ? 28 : 56);
+  int64_t needed =
+      (layout.slabs + layout.addsEachStep) * layout.columns / 2 +
+      (layout.c.box && problem.finishInstructions < kShortFinish ? 28 : 56) +
+      (layout.c.finishesEarly ? problem.extras.size() * layout.c.columns / 2
+                              : 0);
   if (needed > available)
     return invalidArgument("a thread needs ", needed, " registers, and has ",
                            available);
@@ -278,7 +291,7 @@ Status LayoutBuilder::placeInSharedMemory() {
     return layout.launch.sharedBytes =
                layout.barriersAt + ringBytes(schedule.stages);
   };
-  int64_t pieces = layout.slabs * layout.piecesPerSlab();
+  int64_t pieces = layout.piecesPerConsumer();
   for (int64_t buffers = layout.c.box ? pieces : 1; buffers > 0; --buffers)
     if (pieces % buffers == 0 && bytesWith(buffers) <= room)
       return {};

@@ -189,7 +189,7 @@ struct FinishCost {
 static FinishCost finishCost(const Problem &problem,
                              const WarpgroupLayout &layout) {
   const PieceLayout &c = layout.c;
-  double pieces = volume(c.pieces), own = layout.slabs * layout.piecesPerSlab();
+  double pieces = volume(c.pieces), own = layout.piecesPerConsumer();
   double sums = pieces * kSlabRows * c.columns;
   double bytes = sums * problem.outputs.front().elementBytes;
   double staging =
@@ -198,9 +198,11 @@ static FinishCost finishCost(const Problem &problem,
                      accessOf(c.fragment, kWarpgroupThreads, problem.modes())) +
       130 * own;
 
-  FinishCost cost = {bytes / 18 * (1 + 34 / c.runBytes)};
+  bool splitsSectors = int64_t(c.runBytes) % kSectorBytes != 0;
+  FinishCost cost = {bytes / 18 *
+                     (1 + (splitsSectors ? 120 : 34) / c.runBytes)};
   cost.stores =
-      c.box ? std::max(staging, cost.memory * (1 - c.buffers / own))
+      c.box ? std::max(staging, 0.6 * cost.memory * (1 - c.buffers / own))
             : staging + cost.memory + 0.12 * sums / c.walk.width * own / pieces;
   cost.arithmetic = sums * problem.finishInstructions / kWarpgroupThreads;
   return cost;
@@ -232,17 +234,19 @@ double WarpgroupSearch::microseconds(const WarpgroupSchedule &schedule,
     multiply += layout.slabs * (150.0 + layout.columns);
   double fetch = fetchCycles(layout);
   double wait = (kFetchCycles + fetch) / ((schedule.stages - 1) * together);
-  double loop = volume(layout.steps) * (std::max({multiply, fetch, wait}) +
-                                        0.05 * std::min(multiply, fetch));
+  double loop =
+      volume(layout.steps) * (std::max({multiply, fetch, wait}) +
+                              0.04 * std::min(multiply, fetch) + 0.06 * wait);
 
   auto [memory, stores, arithmetic] = finishCost(problem, layout);
   double tile = loop + stores + arithmetic;
   if (together > 1)
-    tile = std::max(loop + 0.6 * stores + 0.2 * arithmetic,
+    tile = std::max(loop + 0.6 * stores + 0.6 * arithmetic,
                     loop / 2 + stores + 0.8 * arithmetic);
   double onChip = (waves * std::max(tile, memory) + kFetchCycles) /
                   device.cyclesPerMicrosecond;
-  return overlappedTime({onChip, model.traffic(schedule.tile).dram}) +
+  // As in ContractionModel, tiles dealt out in advance cost some bandwidth.
+  return overlappedTime({onChip, 1.04 * model.traffic(schedule.tile).dram}) +
          kLaunchMicroseconds;
 }
 

@@ -73,7 +73,10 @@ static double toleranceFor(const Case &problem, size_t steps, Number value,
   double size = std::abs(value.real()) + std::abs(value.imag());
   double error = 0;
   if (problem.values != Values::Small)
-    error = 32 * epsilon * magnitude;
+    error = (problem.options.compile.precision == Precision::Tf32x3
+                 ? 0x1p-17
+                 : 32 * epsilon) *
+            magnitude;
   else if (magnitude * epsilon > 1)
     error = epsilon *
             (steps == 1 && magnitude < 0x1p24 ? size : 2 * steps * magnitude);

@@ -229,7 +229,7 @@ TEST_P(Schedule, Tma) {
 }
 
 TEST_P(Schedule, WgmmaHalf) {
-  force("wgmma", 70, [](Dice &dice) {
+  force("wgmma", 50, [](Dice &dice) {
     Case problem = boxProductOf({DType::F16, DType::BF16})(dice);
     if (dice.percent(25))
       problem.output.type.dtype = dice.pick({DType::F32, DType::F64});

@@ -84,14 +84,17 @@ void Accumulator::addDoubleProduct(Fragment &a, Fragment &b, int64_t rows) {
   }
 }
 
-void Accumulator::tf32Mma(Bits a, Bits b, Slot first, int64_t k) {
+void Accumulator::wordMma(StringRef shape, Bits a, Bits b, Slot first,
+                          int64_t k) {
   auto [batch, m, n] = first;
-  mma("m16n8k8.row.col.tf32",
+  mma(shape,
       {a({batch, m, k}), a({batch, m + 1, k}), a({batch, m, k + 1}),
        a({batch, m + 1, k + 1}), b({batch, n / 2, k}),
        b({batch, n / 2, k + 1})},
       first, 2);
 }
+
+static constexpr StringLiteral kTf32Shape = "m16n8k8.row.col.tf32";
 
 void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
   // The instruction would truncate, and so bias the sums.
@@ -107,63 +110,67 @@ void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
     };
   };
   for (int64_t k = 0; k < a.size(2); k += 2)
-    forEachPiece(2, 2,
-                 [&](Slot slot) { tf32Mma(rounded(a), rounded(b), slot, k); });
+    forEachPiece(2, 2, [&](Slot slot) {
+      wordMma(kTf32Shape, rounded(a), rounded(b), slot, k);
+    });
 }
 
-/// The instruction reads the high 19 bits of x, and the same of what they
-/// leave. Tensor cores round sums towards zero, so the large products start
-/// from zero every few instructions, and ordinary additions gather them.
+/// With x = high + low, where the tf32 instruction reads just the high part,
+///
+///   x y = high(x) high(y) + low(x) y + x low(y)
+///
+/// but for a part in 2^20. The last two terms are so small that bf16 serves for
+/// them, and one instruction takes both, as pairs along K.
+///
+/// Tensor cores round sums towards zero, so the large products start from zero
+/// every few instructions, and ordinary additions gather them.
 void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b,
                                       Accumulator &corrections) {
   Type f32 = builder.getF32Type(), i32 = builder.getI32Type();
-  auto high = [&](Fragment &fragment) {
+  auto bits = [&](Fragment &fragment) {
     return [&](Slot slot) {
       return builder.convert<arith::BitcastOp>(i32, fragment.element(slot));
     };
   };
-  auto low = [&](Fragment &fragment) {
+  auto pairs = [&](Fragment &fragment) {
     return [&](Slot slot) {
-      Value read = builder.binary<arith::AndIOp>(high(fragment)(slot),
+      Value high = builder.binary<arith::AndIOp>(bits(fragment)(slot),
                                                  builder.i32(-(1 << 13)));
-      Value rest = builder.binary<arith::SubFOp>(
-          fragment.element(slot), builder.convert<arith::BitcastOp>(f32, read));
-      return builder.convert<arith::BitcastOp>(i32, rest);
+      Value whole = fragment.element(slot);
+      Value low = builder.binary<arith::SubFOp>(
+          whole, builder.convert<arith::BitcastOp>(f32, high));
+      auto rounded = [&](Value value) {
+        return builder.convert<arith::TruncFOp>(builder.getBF16Type(), value);
+      };
+      if (&fragment == &b)
+        std::swap(low, whole);
+      return packHalves(builder, rounded(low), rounded(whole));
     };
   };
 
   constexpr int64_t kGathered = 4;
   for (int64_t first = 0; first < a.size(2); first += kGathered) {
     Accumulator part(builder, layout, Values(sums.size(), builder.zero(f32)));
-    for (int64_t k = first; k < std::min(first + kGathered, a.size(2));
-         k += 2) {
-      forEachPiece(2, 2,
-                   [&](Slot slot) { part.tf32Mma(high(a), high(b), slot, k); });
+    for (int64_t k = first; k < std::min(first + kGathered, a.size(2)); k += 2)
       forEachPiece(2, 2, [&](Slot slot) {
-        corrections.tf32Mma(low(a), high(b), slot, k);
+        part.wordMma(kTf32Shape, bits(a), bits(b), slot, k);
+        corrections.wordMma("m16n8k16.row.col.bf16", pairs(a), pairs(b), slot,
+                            k);
       });
-      forEachPiece(2, 2, [&](Slot slot) {
-        corrections.tf32Mma(high(a), low(b), slot, k);
-      });
-    }
     for (auto [sum, term] : llvm::zip_equal(sums, part.sums))
       sum = builder.binary<arith::AddFOp>(sum, term);
   }
 }
 
-/// An infinite factor has no low bits, so only the sums may show it.
+/// An infinite factor has no low part, so only the sums may show it.
 void Accumulator::correct(const Accumulator &corrections) {
-  auto largest = [&](bool isNegative) -> Value {
-    return arith::ConstantOp::create(
-        builder, builder.getFloatAttr(
-                     builder.getF32Type(),
-                     APFloat::getLargest(APFloat::IEEEsingle(), isNegative)));
-  };
-  Value least = largest(true), most = largest(false);
-  for (auto [sum, term] : llvm::zip_equal(sums, corrections.sums))
-    sum = builder.binary<arith::AddFOp>(
-        sum, builder.binary<arith::MinNumFOp>(
-                 builder.binary<arith::MaxNumFOp>(term, least), most));
+  for (auto [sum, term] : llvm::zip_equal(sums, corrections.sums)) {
+    Value zeroOrNaN = builder.binary<arith::SubFOp>(term, term);
+    Value isFinite = arith::CmpFOp::create(builder, arith::CmpFPredicate::ORD,
+                                           zeroOrNaN, zeroOrNaN);
+    sum =
+        builder.select(isFinite, builder.binary<arith::AddFOp>(sum, term), sum);
+  }
 }
 
 void Accumulator::addScalarProduct(

@@ -42,10 +42,10 @@ private:
   void mma(const llvm::Twine &intrinsic, Values operands, Slot first,
            int64_t rows);
 
-  /// One instruction on the piece at `first`. Each function gives the bits of a
-  /// fragment's slot.
+  /// One instruction on the piece at `first`. Each function gives the word for
+  /// a fragment's slot.
   using Bits = llvm::function_ref<mlir::Value(Slot)>;
-  void tf32Mma(Bits a, Bits b, Slot first, int64_t k);
+  void wordMma(llvm::StringRef shape, Bits a, Bits b, Slot first, int64_t k);
 
   KernelBuilder &builder;
   const schedule::FragmentLayout &layout;

@@ -11,6 +11,15 @@ using namespace mlir;
 using namespace tensorc::codegen;
 using namespace tensorc::schedule;
 
+std::vector<Slot> tensorc::codegen::slotsOf(const FragmentLayout &layout) {
+  int64_t rows = layout.axes[1].elements(), columns = layout.axes[2].elements();
+  std::vector<Slot> slots(layout.elementsPerThread());
+  for (int64_t flat = 0; flat < layout.elementsPerThread(); ++flat)
+    slots[flat] = {flat / columns / rows, flat / columns % rows,
+                   flat % columns};
+  return slots;
+}
+
 Fragment::Fragment(const ThreadBlock &block, const FragmentLayout &layout,
                    const SharedTile &shared, Pointer tile, unsigned innerAxis)
     : block(block), layout(layout), shared(shared), tile(tile),
@@ -124,8 +133,7 @@ Value Fragment::element(Slot slot) {
   return registers[slot];
 }
 
-Value Fragment::pack(Value low, Value high) {
-  KernelBuilder &b = block.builder;
+Value tensorc::codegen::packHalves(KernelBuilder &b, Value low, Value high) {
   return b.reuse<vector::FromElementsOp>({}, low, high, [&] {
     Value both = vector::FromElementsOp::create(
         b, VectorType::get(2, low.getType()), ValueRange{low, high});
@@ -137,14 +145,13 @@ Value Fragment::pair(Slot slot) {
   Value first = element(slot);
   if (layout.access.isMatrix)
     return first;
-  return pack(first, element({slot[0], slot[1], slot[2] + 1}));
+  return packHalves(block.builder, first,
+                    element({slot[0], slot[1], slot[2] + 1}));
 }
 
 void Fragment::store(function_ref<Value(Slot)> valueAt) {
   bool isMatrix = layout.access.isMatrix;
-  for (int64_t flat = 0; flat < layout.elementsPerThread(); ++flat) {
-    Slot slot = {flat / size(2) / size(1), flat / size(2) % size(1),
-                 flat % size(2)};
+  for (Slot slot : slotsOf(layout)) {
     auto [address, slots] = accessHolding(slot);
     if (slots.front() != slot)
       continue;
@@ -152,8 +159,8 @@ void Fragment::store(function_ref<Value(Slot)> valueAt) {
     for (Slot each : slots) {
       values.push_back(valueAt(each));
       if (isMatrix)
-        values.back() =
-            pack(values.back(), valueAt({each[0], each[1], each[2] + 1}));
+        values.back() = packHalves(block.builder, values.back(),
+                                   valueAt({each[0], each[1], each[2] + 1}));
     }
     if (isMatrix)
       NVVM::StMatrixOp::create(

@@ -11,6 +11,13 @@ namespace tensorc::codegen {
 /// An element's number, among those that a thread holds, along each axis.
 using Slot = std::array<int64_t, 3>;
 
+/// All of a thread's slots, the last axis fastest.
+std::vector<Slot> slotsOf(const schedule::FragmentLayout &layout);
+
+/// Two 16-bit values as one i32.
+mlir::Value packHalves(KernelBuilder &builder, mlir::Value low,
+                       mlir::Value high);
+
 /// Moves this thread's elements of one shared tile in or out of registers. A
 /// load is emitted when an element is first asked for, and serves all that its
 /// instruction brings along.
@@ -46,8 +53,6 @@ private:
   Access matricesHolding(Slot slot);
   template <typename Start>
   Index offsetAlong(unsigned axis, Slot shape, Start start, int64_t element);
-
-  mlir::Value pack(mlir::Value low, mlir::Value high);
 
   const ThreadBlock &block;
   const schedule::FragmentLayout &layout;

@@ -57,7 +57,7 @@ static SmallVector<int64_t> listCountsNear(int64_t wanted) {
 /// Cuts `extent` into about `wanted` pieces, where 2 <= wanted < extent.
 static Cut chooseCut(int64_t extent, int64_t wanted, bool isContiguous) {
   if (extent % wanted == 0 &&
-      (!isContiguous || extent / wanted % kGranules[1] == 0))
+      (!isContiguous || extent / wanted % kGranules.back() == 0))
     return {wanted, extent / wanted};
   SmallVector<int64_t> counts = listCountsNear(wanted);
   auto findExactCut = [&](int64_t granule) -> std::optional<Cut> {
