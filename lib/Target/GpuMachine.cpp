@@ -51,7 +51,7 @@ target::createGpuMachine(std::string_view arch) {
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
   // A TMA load names a block's own shared memory only from PTX 8.6 on.
-  const char *features = arch == "sm_90a" ? "+ptx86" : "";
+  const char *features = arch.starts_with("sm_90") ? "+ptx86" : "";
   return std::unique_ptr<llvm::TargetMachine>(nvptx->createTargetMachine(
       triple, arch, features, options, std::nullopt));
 }
