@@ -3,7 +3,7 @@
 #   TensorcMlirHeaders  to compile against LLVM and MLIR
 #   TensorcMlirShared   to link their shared libraries
 #   TensorcMlirStatic   to link their archives
-#   TensorcCudaHeaders  cuda.h; nothing of CUDA is linked
+#   TensorcCudaHeaders  cuda.h and cusparse.h; nothing of CUDA is linked
 
 find_package(Threads REQUIRED)
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
@@ -47,6 +47,8 @@ endif()
 set(cuda_roots ${TENSORC_CUDA_ROOT} $ENV{CUDA_HOME} ${cuda_wheels} /usr/local/cuda)
 find_path(TENSORC_CUDA_INCLUDE_DIR cuda.h REQUIRED
           HINTS ${cuda_roots} PATH_SUFFIXES include)
+find_file(TENSORC_CUSPARSE_HEADER cusparse.h REQUIRED
+          PATHS ${TENSORC_CUDA_INCLUDE_DIR} NO_DEFAULT_PATH)
 find_file(TENSORC_LIBDEVICE libdevice.10.bc REQUIRED
           HINTS ${cuda_roots} PATH_SUFFIXES nvvm/libdevice)
 find_program(TENSORC_PTXAS ptxas REQUIRED HINTS ${cuda_roots} PATH_SUFFIXES bin)

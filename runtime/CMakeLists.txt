@@ -8,8 +8,8 @@ target_sources(TensorcRuntime PRIVATE ${generated}/Module_generated.h)
 target_include_directories(TensorcRuntime SYSTEM PRIVATE
                            ${TENSORC_FLATBUFFERS_INCLUDE_DIR})
 
-file(GLOB c_api CONFIGURE_DEPENDS CApi/*.cpp)
-target_sources(TensorcRuntime PRIVATE ${c_api})
+file(GLOB parts CONFIGURE_DEPENDS CApi/*.cpp Sparse/*.cpp)
+target_sources(TensorcRuntime PRIVATE ${parts})
 set_source_files_properties(CApi/Boundary.cpp PROPERTIES
                             COMPILE_DEFINITIONS TENSORC_VERSION="${PROJECT_VERSION}")
 

@@ -13,6 +13,7 @@
 #include "tensorc/Module.h"
 #include "tensorc/Plan.h"
 #include "tensorc/Scalar.h"
+#include "tensorc/Sparse.h"
 #include "tensorc/Status.h"
 #include "tensorc/Tensor.h"
 

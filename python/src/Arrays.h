@@ -24,12 +24,15 @@ public:
   Status run(const Plan &plan, std::span<const TensorView> views,
              std::span<const Scalar> scalars, nb::handle output);
 
+  /// The library's current stream.
+  void *stream(nb::handle array, int gpu) const;
+
   /// Ends all views, and gives the run's scratch array if it had one.
   nb::object release();
 
 private:
   TensorView viewExport(nb::handle array);
-  void *stream(nb::handle array, int gpu) const;
+
   static void *allocateScratch(void *self, size_t bytes, int gpu, void *stream);
 
   nb::handle library;

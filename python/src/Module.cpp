@@ -3,6 +3,7 @@
 #include "python/src/Builder.h"
 #include "python/src/Convert.h"
 #include "python/src/Operation.h"
+#include "python/src/Sparse.h"
 #include "python/src/Torch.h"
 
 #include <nanobind/stl/optional.h>
@@ -97,6 +98,7 @@ NB_MODULE(_native, module) {
   bindPlans(module);
   bindEinsum(module);
   bindBuilder(module);
+  bindSparse(module);
   nb::class_<Operation>(module, "Operation")
       .def(
           nb::init<std::string, nb::object, nb::object, nb::object, nb::dict>())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 # Were the extension to load the system's first, PyTorch could not be imported.
 import numpy as _numpy  # noqa: F401
 
-from . import _functions, _losses, _ops, _traced
+from . import _functions, _losses, _ops, _traced, sparse
 from ._einsum import einsum, tensordot, transpose
 from ._functions import (
     all,
@@ -64,6 +64,7 @@ __all__ = [
     "prod",
     "rms_norm",
     "softmax",
+    "sparse",
     "sum",
     "tensordot",
     "transpose",

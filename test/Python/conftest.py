@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, configuration, settings
+from sparse_libraries import LIBRARIES
 
 # JAX would otherwise take most of the GPU's memory from the other libraries.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -23,3 +24,9 @@ def private_folders(tmp_path_factory):
         patch.setenv("TENSORC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("TENSORC_TARGET", raising=False)
         yield
+
+
+@pytest.fixture
+def lib(request):
+    """One library of sparse matrices, for tests marked with `every_library`."""
+    return LIBRARIES[request.param]()
