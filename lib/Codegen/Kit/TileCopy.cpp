@@ -11,12 +11,14 @@ using namespace tensorc::codegen;
 void TileCopy::start(const TileOrigin &origin, const Pointer &to) {
   KernelBuilder &b = cursor.block.builder;
   int64_t bytes = cursor.walk.width * shared.elementBytes;
-  // Only whole vectors may bypass the L1 cache.
-  auto cache = bytes == schedule::kVectorBytes
-                   ? NVVM::LoadCacheModifierKind::CG
-                   : NVVM::LoadCacheModifierKind::CA;
   cursor.ifTakingPart([&] {
-    Pointer from = tensor + origin.offset(strides);
+    Index offset = origin.offset(strides);
+    // Only whole vectors may bypass the L1 cache. A tile that all blocks fetch
+    // must not: they would queue at the few slices of L2 that hold it.
+    auto cache = bytes == schedule::kVectorBytes && offset.varyingPart()
+                     ? NVVM::LoadCacheModifierKind::CG
+                     : NVVM::LoadCacheModifierKind::CA;
+    Pointer from = tensor + offset;
     for (int64_t round = 0; round < cursor.walk.rounds(); ++round) {
       b.ifThen(cursor.isInTile(round), [&] {
         Value bytesToRead;
