@@ -13,6 +13,7 @@ using namespace tensorc::notation;
 
 /// This many f16 elements fill a 16-byte vector.
 static constexpr double kLongRun = 8;
+static constexpr double kMuchLarger = 16;
 
 namespace {
 /// A mode's part in a step, as in the product "bmk,bkn->bmn". The kept modes of
@@ -55,6 +56,19 @@ static Modes memoryOrder(const Network &network, const Modes &axes,
     return std::abs(strideOf[a]) < std::abs(strideOf[b]);
   });
   return order;
+}
+
+/// Rule 1, for a small matrix that is applied to the much larger `tensor`: the
+/// tensor's memory order, with the matrix's own modes for the first summed one.
+static Modes replaceSummedModes(Modes tensor, Modes matrix, const Step &step) {
+  Mode *summed = llvm::find_if(
+      tensor, [&](Mode mode) { return roleOf(mode, step) == Role::K; });
+  if (summed == tensor.end())
+    return tensor;
+  llvm::erase_if(matrix,
+                 [&](Mode mode) { return llvm::is_contained(tensor, mode); });
+  tensor.insert(summed, matrix.begin(), matrix.end());
+  return tensor;
 }
 
 /// Rule 1. `neighbours` are memory orders, as is the result.
@@ -153,6 +167,12 @@ void notation::chooseAxisOrders(const Network &network, const Layouts &layouts,
          llvm::concat<unsigned>(writer.operands, reader.operands))
       neighbours.push_back(orders[operand]);
     neighbours.push_back(orders[inputs + readerOf[tensor]]);
+    if (isMatrixProduct(network, writer))
+      for (unsigned side : {0, 1})
+        if (network.sizeOf(neighbours[side]) >=
+            kMuchLarger * network.sizeOf(neighbours[!side]))
+          neighbours[side] =
+              replaceSummedModes(neighbours[side], neighbours[!side], writer);
 
     writer.output = layOut(network, writer, reader, neighbours);
     reader.inputs[reader.operands[0] == tensor ? 0 : 1] = writer.output;

@@ -8,13 +8,16 @@
 //
 //  1. It has the modes of the neighbour that spans most of it (the larger of
 //     two that tie), in that neighbour's order; then those of the next.
+//     Where the writer applies a small matrix to a far larger tensor, that
+//     tensor counts as having the matrix's modes in place of the summed ones:
+//     each tile is then written in runs as long as those in which it was read.
 //  2. Batch modes of a matrix product come after all others.
 //  3. For a matrix product, if the first run of modes that can merge is short,
 //     a long run takes its place.
 //
 // In "pi,ijkl,qj->pqkl" with a large second operand, the intermediate is
 // "pjkl": j, k and l are one mode to the first kernel, and k and l are one to
-// the second.
+// the second. In "rk,ijkl,sl->ijrs" it is "ijrl".
 //
 //===----------------------------------------------------------------------===//
 

@@ -62,9 +62,15 @@ TEST(Steps, AnIntermediateFollowsItsNeighbours) {
               ElementsAre("pi,ijkl->pjkl", "qj,pjkl->pqkl"));
   EXPECT_EQ(
       spellSteps("pi,ijkl,qj->pqkl", shapes, {{}, {1, -30, 900, 27000}})[0],
-      "pi,ijkl->plkj");
+      "ijkl,pi->lkjp");
   EXPECT_EQ(spellSteps("ax,xb,nba->n", {{30, 4}, {4, 30}, {900, 30, 30}})[0],
             "xb,ax->ba");
+}
+
+TEST(Steps, ASmallMatrixReplacesTheModeThatItSums) {
+  EXPECT_THAT(spellSteps("rk,ijkl,sl,qj->iqrs",
+                         {{20, 30}, {30, 30, 30, 30}, {20, 30}, {20, 30}}),
+              ElementsAre("rk,ijkl->ijrl", "ijrl,sl->ijrs", "qj,ijrs->iqrs"));
 }
 
 TEST(Steps, BatchModesOfAMatrixProductGoOutermost) {
@@ -86,7 +92,7 @@ TEST(Steps, APointwiseReaderNeedsNoTransposition) {
 
 TEST(Steps, ALongRunReplacesAShortInnermostOne) {
   EXPECT_EQ(spellSteps("kei,kp,i->ep", {{8, 1000, 3}, {8, 4}, {3}})[0],
-            "kp,kei->ipe");
+            "kp,kei->pie");
 }
 
 TEST(Steps, AnIntermediateMayBeTooLarge) {
