@@ -5,3 +5,7 @@ tensorc_tablegen(TensorcPlanDialect PlanOps.td PlanAttrs.h.inc -gen-attrdef-decl
 tensorc_tablegen(TensorcPlanDialect PlanOps.td PlanAttrs.cpp.inc -gen-attrdef-defs)
 tensorc_tablegen(TensorcPlanDialect PlanOps.td PlanOps.h.inc -gen-op-decls)
 tensorc_tablegen(TensorcPlanDialect PlanOps.td PlanOps.cpp.inc -gen-op-defs)
+tensorc_tablegen(TensorcPlanDialect ChainOp.td ChainOp.h.inc -gen-op-decls
+                 -op-include-regex=plan.chain)
+tensorc_tablegen(TensorcPlanDialect ChainOp.td ChainOp.cpp.inc -gen-op-defs
+                 -op-include-regex=plan.chain)

@@ -2,6 +2,7 @@
 
 #include "dialects/Plan/PlanOps.h"
 
+#include "dialects/Plan/ChainOp.h"
 #include "dialects/Plan/Regions.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -70,4 +71,5 @@ void PlanDialect::initialize() {
 #define GET_OP_LIST
 #include "dialects/Plan/PlanOps.cpp.inc"
       >();
+  addOperations<ChainOp>();
 }

@@ -1,8 +1,11 @@
 //===- EmitGpu.cpp - Turn scheduled nests into GPU kernels ----------------===//
 
+#include "dialects/Plan/ChainOp.h"
+#include "lib/Codegen/EmitChain.h"
 #include "lib/Codegen/Emitters.h"
 #include "lib/Codegen/Kit/ThreadBlock.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Transforms/Plan/ChainAnalysis.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "runtime/Errors.h"
 
@@ -42,12 +45,12 @@ static void passTensorMapByValue(gpu::GPUFuncOp kernel, unsigned parameter) {
                     b.getI64IntegerAttr(64));
 }
 
-static gpu::GPUFuncOp declareKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
+static gpu::GPUFuncOp declareKernel(Operation *work, gpu::GPUModuleOp kernels,
                                     const Twine &name,
                                     const schedule::LaunchShape &shape) {
-  auto b = ImplicitLocOpBuilder::atBlockEnd(nest.getLoc(), kernels.getBody());
+  auto b = ImplicitLocOpBuilder::atBlockEnd(work->getLoc(), kernels.getBody());
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
-  SmallVector<Type> parameters = parameterTypes(nest, global);
+  SmallVector<Type> parameters = parameterTypes(work, global);
   size_t firstMap = parameters.size();
   parameters.append(shape.tensorMaps.size(),
                     LLVM::LLVMPointerType::get(b.getContext()));
@@ -61,7 +64,7 @@ static gpu::GPUFuncOp declareKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
   // Left to choose, ptxas spills a few registers to gain occupancy.
   kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                   b.getI32IntegerAttr(shape.residentBlocks));
-  annotateBuffers(nest, kernel, 0);
+  annotateBuffers(work, kernel, 0);
   return kernel;
 }
 
@@ -91,7 +94,43 @@ static Status emitKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
     replaceWithLaunch(nest, kernel, layout->launch, text);
     return {};
   };
-  return std::visit(emit, parsed);
+  auto refuse = [&](const schedule::ChainSchedule &) {
+    return invalidArgument("schedule '", text.str(), "' is for a plan.chain");
+  };
+  return std::visit(llvm::makeVisitor(emit, refuse), parsed);
+}
+
+static Status emitKernel(plan::ChainOp op, gpu::GPUModuleOp kernels,
+                         size_t number, StringRef arch) {
+  StringRef text = op.getSchedule();
+  TC_TRY_LET(device, schedule::describeArch(arch));
+  TC_TRY_LET(parsed, schedule::parseSchedule(text));
+  const auto *schedule = std::get_if<schedule::ChainSchedule>(&parsed);
+  if (!schedule)
+    return invalidArgument("schedule '", text.str(), "' is for a single nest");
+  SmallVector<plan::NestOp> nests = collectNests(op);
+  TC_TRY_LET(chain, plan::describeChain(nests));
+  auto layout = layOut(chain, *schedule, device);
+  if (!layout.ok())
+    return invalidArgument(
+        "schedule '", text.str(),
+        "' does not suit its chain: ", layout.status().message());
+
+  gpu::GPUFuncOp kernel =
+      declareKernel(op, kernels, "chain_" + Twine(number), layout->launch);
+  KernelBuilder b(op.getLoc(), &kernel.front());
+  b.disableUnrolling();
+  std::vector<schedule::Problem> problems;
+  std::vector<NestKernel> steps;
+  problems.reserve(nests.size());
+  steps.reserve(nests.size());
+  for (plan::NestOp nest : nests)
+    steps.emplace_back(nest, problems.emplace_back(plan::describe(nest)), b,
+                       kernel.getArguments());
+  emitChain(steps, chain, *layout, device);
+  gpu::ReturnOp::create(b);
+  replaceWithLaunch(op, kernel, layout->launch, text);
+  return {};
 }
 
 namespace {
@@ -99,14 +138,17 @@ struct EmitGpu : tensorc::impl::EmitGpuBase<EmitGpu> {
   using Base::Base;
 
   void runOnOperation() override {
-    SmallVector<plan::NestOp> nests = collectNests(getOperation());
-    if (nests.empty())
+    SmallVector<Operation *> works = plan::collectKernelOps(getOperation());
+    if (works.empty())
       return;
     gpu::GPUModuleOp kernels = createKernelModule(getOperation());
-    for (auto [number, nest] : llvm::enumerate(nests)) {
-      if (Status status = emitKernel(nest, kernels, number, arch);
-          !status.ok()) {
-        emitError(nest.getLoc(), status.message());
+    for (auto [number, work] : llvm::enumerate(works)) {
+      auto chain = dyn_cast<plan::ChainOp>(work);
+      Status status =
+          chain ? emitKernel(chain, kernels, number, arch)
+                : emitKernel(cast<plan::NestOp>(work), kernels, number, arch);
+      if (!status.ok()) {
+        emitError(work->getLoc(), status.message());
         return signalPassFailure();
       }
     }

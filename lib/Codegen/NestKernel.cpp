@@ -3,6 +3,8 @@
 #include "lib/Codegen/NestKernel.h"
 
 #include "dialects/Plan/Buffers.h"
+#include "dialects/Plan/ChainOp.h"
+#include "lib/Transforms/Plan/ChainAnalysis.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -27,21 +29,24 @@ static SetVector<Value> capturedValues(plan::NestOp nest) {
   return captured;
 }
 
-SetVector<Value> codegen::kernelArguments(plan::NestOp nest) {
+SetVector<Value> codegen::kernelArguments(Operation *work) {
   SetVector<Value> arguments;
-  for (Value buffer : nest.getBuffers())
-    if (!buffer.getDefiningOp<plan::IotaOp>())
-      arguments.insert(buffer);
-  for (Value value : capturedValues(nest))
-    if (isa<BlockArgument>(value))
-      arguments.insert(value);
+  for (plan::NestOp nest : collectNests(work)) {
+    for (Value buffer : nest.getBuffers())
+      if (!buffer.getDefiningOp<plan::IotaOp>() &&
+          buffer.getParentBlock() == plan::getKernelOp(nest)->getBlock())
+        arguments.insert(buffer);
+    for (Value value : capturedValues(nest))
+      if (isa<BlockArgument>(value))
+        arguments.insert(value);
+  }
   return arguments;
 }
 
-SmallVector<Type> codegen::parameterTypes(plan::NestOp nest,
+SmallVector<Type> codegen::parameterTypes(Operation *work,
                                           unsigned addressSpace) {
-  Type pointer = LLVM::LLVMPointerType::get(nest.getContext(), addressSpace);
-  return llvm::map_to_vector(kernelArguments(nest), [&](Value argument) {
+  Type pointer = LLVM::LLVMPointerType::get(work->getContext(), addressSpace);
+  return llvm::map_to_vector(kernelArguments(work), [&](Value argument) {
     return isa<MemRefType>(argument.getType()) ? pointer : argument.getType();
   });
 }
@@ -65,11 +70,13 @@ static bool mayBeShared(plan::NestOp nest, Value buffer) {
          (isResult(buffer) && llvm::any_of(nest.getExtras(), isInPlace));
 }
 
-void codegen::annotateBuffers(plan::NestOp nest, Operation *kernel,
+void codegen::annotateBuffers(Operation *work, Operation *kernel,
                               unsigned first) {
+  // Of the nests of a chain, only the last writes to global memory.
+  plan::NestOp nest = collectNests(work).back();
   auto function = cast<FunctionOpInterface>(kernel);
   auto present = UnitAttr::get(nest.getContext());
-  for (auto [position, argument] : llvm::enumerate(kernelArguments(nest))) {
+  for (auto [position, argument] : llvm::enumerate(kernelArguments(work))) {
     if (!isa<MemRefType>(argument.getType()))
       continue;
     if (!mayBeShared(nest, argument))
@@ -97,18 +104,19 @@ static ArrayAttr bindTensorMaps(plan::NestOp nest,
   return bound.empty() ? nullptr : ArrayAttr::get(nest.getContext(), bound);
 }
 
-void codegen::replaceWithLaunch(plan::NestOp nest, Operation *kernel,
+void codegen::replaceWithLaunch(Operation *work, Operation *kernel,
                                 const schedule::LaunchShape &shape,
                                 StringRef scheduleText) {
-  OpBuilder b(nest);
+  OpBuilder b(work);
   auto symbol =
       SymbolRefAttr::get(SymbolTable::getSymbolName(kernel->getParentOp()),
                          FlatSymbolRefAttr::get(kernel));
-  plan::LaunchOp::create(b, nest.getLoc(), symbol, shape.blocks, shape.threads,
-                         shape.sharedBytes, kernelArguments(nest).getArrayRef(),
-                         toString(plan::describe(nest)), scheduleText,
-                         bindTensorMaps(nest, shape.tensorMaps));
-  nest.erase();
+  plan::LaunchOp::create(
+      b, work->getLoc(), symbol, shape.blocks, shape.threads, shape.sharedBytes,
+      kernelArguments(work).getArrayRef(), plan::summarizeWork(work),
+      scheduleText,
+      bindTensorMaps(collectNests(work).back(), shape.tensorMaps));
+  work->erase();
 }
 
 NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
@@ -116,8 +124,9 @@ NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
     : problem(problem), builder(builder), nest(nest),
       multiplicands(plan::matchProduct(nest)) {
   IRMapping known;
-  known.map(kernelArguments(nest), parameters);
-  tensorMaps = parameters.drop_front(kernelArguments(nest).size());
+  SetVector<Value> arguments = kernelArguments(plan::getKernelOp(nest));
+  known.map(arguments, parameters);
+  tensorMaps = parameters.drop_front(arguments.size());
   for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
     plan::AccessAttr access = nest.getAccess(position);
     pointers.push_back(Pointer(builder, known.lookupOrNull(buffer),

@@ -23,20 +23,21 @@ inline constexpr llvm::StringLiteral kKernelModuleName = "kernels";
 
 llvm::SmallVector<plan::NestOp> collectNests(mlir::Operation *root);
 
-/// What a nest's kernel is passed: its buffers, each once, then its scalars.
-llvm::SetVector<mlir::Value> kernelArguments(plan::NestOp nest);
+/// What the kernel of a nest or a chain is passed: each nest's buffers and then
+/// its scalars, each once.
+llvm::SetVector<mlir::Value> kernelArguments(mlir::Operation *work);
 
 /// The types of those parameters, with buffers in `addressSpace`.
-llvm::SmallVector<mlir::Type> parameterTypes(plan::NestOp nest,
+llvm::SmallVector<mlir::Type> parameterTypes(mlir::Operation *work,
                                              unsigned addressSpace);
 
 /// Tells LLVM which buffers cannot overlap, as the runtime sees to, and which
 /// are only read. They start at the parameter `first` of `kernel`.
-void annotateBuffers(plan::NestOp nest, mlir::Operation *kernel,
+void annotateBuffers(mlir::Operation *work, mlir::Operation *kernel,
                      unsigned first);
 
-/// Replaces `nest` by a launch of `kernel`, a function in a nested module.
-void replaceWithLaunch(plan::NestOp nest, mlir::Operation *kernel,
+/// Replaces `work` by a launch of `kernel`, a function in a nested module.
+void replaceWithLaunch(mlir::Operation *work, mlir::Operation *kernel,
                        const schedule::LaunchShape &shape,
                        llvm::StringRef scheduleText);
 

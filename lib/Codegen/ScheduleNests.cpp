@@ -1,5 +1,6 @@
 //===- ScheduleNests.cpp - Attach a schedule to each nest -----------------===//
 
+#include "dialects/Plan/ChainOp.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
@@ -26,7 +27,8 @@ struct ScheduleNests : tensorc::impl::ScheduleNestsBase<ScheduleNests> {
 
   void runOnOperation() override {
     getOperation().walk([&](plan::NestOp nest) {
-      Status status = nest.getSchedule() ? Status() : scheduleNest(nest);
+      bool isDone = nest.getSchedule() || plan::getKernelOp(nest) != nest;
+      Status status = isDone ? Status() : scheduleNest(nest);
       if (status.ok())
         return WalkResult::advance();
       emitError(nest.getLoc(), status.message());

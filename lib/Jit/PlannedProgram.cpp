@@ -2,11 +2,15 @@
 
 #include "lib/Jit/PlannedProgram.h"
 
+#include "dialects/Plan/ChainOp.h"
 #include "lib/Jit/BorrowedContext.h"
 #include "lib/Pipeline/Pipeline.h"
+#include "lib/Schedule/ChainLayout.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Target/Diagnostics.h"
+#include "lib/Transforms/Plan/ChainAnalysis.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
+#include "runtime/Errors.h"
 
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -29,15 +33,27 @@ Result<PlannedProgram> PlannedProgram::of(ModuleOp program,
   PlannedProgram planned{options};
   llvm::raw_string_ostream out(planned.text);
   module->print(out, OpPrintingFlags().assumeVerified());
-  module->walk([&](plan::NestOp nest) {
-    planned.nests.push_back({plan::describe(nest)});
-  });
+  for (Operation *work : plan::collectKernelOps(*module)) {
+    Nest &nest = planned.nests.emplace_back();
+    nest.summary = plan::summarizeWork(work);
+    if (auto op = dyn_cast<plan::ChainOp>(work)) {
+      TC_TRY_LET(chain, plan::describeChain(
+                            llvm::to_vector(op.getOps<plan::NestOp>())));
+      nest.problem = std::move(chain);
+    } else {
+      nest.problem = plan::describe(cast<plan::NestOp>(work));
+    }
+  }
   return planned;
 }
 
 void PlannedProgram::rank(Nest &nest, size_t count) const {
-  nest.candidates = schedule::rankSchedules(
-      nest.problem, *schedule::describeArch(options.arch), count);
+  schedule::DeviceInfo device = *schedule::describeArch(options.arch);
+  nest.candidates = std::visit(
+      [&](const auto &problem) {
+        return rankSchedules(problem, device, count);
+      },
+      nest.problem);
 }
 
 Result<runtime::CompiledModule>
@@ -47,13 +63,13 @@ PlannedProgram::compile(const Choice &choice) const {
   auto module = parseSourceString<ModuleOp>(text, &*context);
   if (!module)
     return diagnostics.status();
-  size_t index = 0;
-  module->walk([&](plan::NestOp nest) {
-    const std::vector<schedule::Candidate> &all = nests[index].candidates;
-    if (!all.empty())
-      nest.setSchedule(schedule::toString(all[choice[index]].schedule));
-    ++index;
-  });
+  for (auto [work, nest, position] :
+       llvm::zip_equal(plan::collectKernelOps(*module), nests, choice))
+    if (!nest.candidates.empty())
+      work->setAttr(
+          "schedule",
+          StringAttr::get(&*context,
+                          toString(nest.candidates[position].schedule)));
   return compileModule(*module, options, Stage::PlannedNests);
 }
 
@@ -63,7 +79,7 @@ PlannedProgram::findLaunches(const runtime::LaunchPlan &plan) const {
   std::vector<size_t> positions;
   for (auto [position, launch] : llvm::enumerate(plan.launches))
     if (positions.size() < nests.size() &&
-        launch.kernel.problem == toString(nests[positions.size()].problem))
+        launch.kernel.problem == nests[positions.size()].summary)
       positions.push_back(position);
   return positions;
 }

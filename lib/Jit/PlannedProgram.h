@@ -3,6 +3,7 @@
 #ifndef TENSORC_LIB_JIT_PLANNEDPROGRAM_H
 #define TENSORC_LIB_JIT_PLANNEDPROGRAM_H
 
+#include "lib/Schedule/Chain.h"
 #include "lib/Schedule/Schedule.h"
 #include "runtime/LaunchPlan.h"
 #include "tensorc/Compile.h"
@@ -16,8 +17,10 @@ namespace tensorc::jit {
 /// One variant of a program's nests. An MLIR context serves one thread, so they
 /// are kept as text, from which any number of threads may compile at once.
 struct PlannedProgram {
+  /// The work of one kernel: a nest, or a chain of them.
   struct Nest {
-    schedule::Problem problem;
+    std::variant<schedule::Problem, schedule::Chain> problem;
+    std::string summary;
     /// The model's choice first. Until there are any, the pipeline chooses.
     std::vector<schedule::Candidate> candidates;
   };

@@ -69,6 +69,9 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
     }
     passes.addPass(createSplitReductions(
         {.arch = arch, .memoryLimit = limit, .variant = variant}));
+    // A chain's intermediates need no workspace.
+    if (!arch.empty())
+      passes.addPass(createFormChains({arch, options.schedule}));
     // Partial sums are the last intermediates to appear.
     passes.addPass(createPlanBuffers());
     passes.addPass(createMarkInPlace());

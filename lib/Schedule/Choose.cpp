@@ -72,7 +72,7 @@ bool schedule::applies(const Problem &problem, Kind kind,
   if (isTiledProduct(kind))
     return classifyModes(problem) && chooseAtom(problem, kind, device) &&
            (kind != Kind::Tma || suitsTma(problem, device));
-  return problem.isPointwise() == (kind == Kind::Flat);
+  return kind != Kind::Chain && problem.isPointwise() == (kind == Kind::Flat);
 }
 
 /// Whether one of `rivals` is expected to end before `kind` could even do its

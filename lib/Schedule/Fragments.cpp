@@ -11,8 +11,7 @@ using namespace tensorc;
 using namespace tensorc::schedule;
 
 bool FragmentAxis::isRegular() const {
-  return cutsEvenly(digits, cut.span()) &&
-         cutsEvenly(digits, volume(digits) / warps);
+  return cutsEvenly(digits, cut.span()) && cutsEvenly(digits, indicesPerWarp());
 }
 
 DigitList schedule::arrangeDigits(const ModeOrder &modes, const PerMode &tile,

@@ -46,9 +46,12 @@ struct FragmentAxis {
   int64_t warps = 1;
   /// The distance in threads between two of those warps.
   int64_t warpStride = kWarpSize;
+  /// Indices past the last of `digits`, which load as zeros and are not stored.
+  int64_t overhang = 0;
 
+  int64_t indicesPerWarp() const { return (volume(digits) + overhang) / warps; }
   /// How many indices one thread holds.
-  int64_t elements() const { return volume(digits) / (warps * cut.lanes); }
+  int64_t elements() const { return indicesPerWarp() / cut.lanes; }
 
   /// Whether a thread's indices lie at the same offsets from its first in every
   /// thread, because the lanes' and the warps' cuts both fall between digits.
@@ -56,7 +59,7 @@ struct FragmentAxis {
 
   template <typename Int>
   Int warpStart(Int thread) const {
-    return thread / warpStride % warps * (volume(digits) / warps);
+    return thread / warpStride % warps * indicesPerWarp();
   }
   /// The first index that `thread` holds.
   template <typename Int>

@@ -15,7 +15,8 @@ using llvm::StringRef;
 
 /// Indexed by Kind.
 static constexpr std::string_view kKindNames[] = {
-    "flat", "row", "column", "transpose", "mma", "fma", "tma", "wgmma"};
+    "flat", "row", "column", "transpose", "mma",
+    "fma",  "tma", "wgmma",  "chain"};
 
 static void visitFields(SweepSchedule &schedule, auto visit) {
   visit("threads", schedule.threads);
@@ -48,6 +49,12 @@ static void visitFields(WarpgroupSchedule &schedule, auto visit) {
   visit("swapped", schedule.swapped);
 }
 
+static void visitFields(ChainSchedule &schedule, auto visit) {
+  visit("tile", schedule.tile);
+  visit("threads", schedule.threads);
+  visit("blocks", schedule.blocks);
+}
+
 static void visitFields(Schedule &schedule, auto visit) {
   std::visit([&](auto &held) { visitFields(held, visit); }, schedule);
 }
@@ -59,6 +66,8 @@ static Schedule blankSchedule(Kind kind) {
     return WarpgroupSchedule{};
   if (kind == Kind::Mma || kind == Kind::Fma || kind == Kind::Tma)
     return ContractionSchedule{kind};
+  if (kind == Kind::Chain)
+    return ChainSchedule{};
   return SweepSchedule{kind};
 }
 

@@ -16,7 +16,7 @@
 
 namespace tensorc::schedule {
 
-enum class Kind { Flat, Row, Column, Transpose, Mma, Fma, Tma, Wgmma };
+enum class Kind { Flat, Row, Column, Transpose, Mma, Fma, Tma, Wgmma, Chain };
 
 /// Threads read global memory directly. Flat is pointwise. Row and Column give
 /// each output to a team of threads, which are neighbours in a Row and a
@@ -70,8 +70,19 @@ struct WarpgroupSchedule {
   int64_t swapped = 0;
 };
 
-using Schedule = std::variant<SweepSchedule, TransposeSchedule,
-                              ContractionSchedule, WarpgroupSchedule>;
+/// Several nests, with their intermediates in shared memory.
+struct ChainSchedule {
+  Kind kind = Kind::Chain;
+  /// Along the modes that all the nests share, in the result's memory order.
+  PerMode tile;
+  int64_t threads = 0;
+  /// Fewer blocks than tiles makes each take several, prefetching across them.
+  int64_t blocks = 0;
+};
+
+using Schedule =
+    std::variant<SweepSchedule, TransposeSchedule, ContractionSchedule,
+                 WarpgroupSchedule, ChainSchedule>;
 
 /// A schedule and the time that its cost model expects.
 struct Candidate {

@@ -154,6 +154,11 @@ Status Backend::translate(mlir::Operation *kernels) {
     module->setDataLayout(layout);
   }
   module->setTargetTriple(machine->getTargetTriple());
+  // LLVM 22 does not know that mma.sync takes a whole warp, and would move it
+  // into branches that only some lanes take.
+  for (llvm::Function &function : *module)
+    if (function.getName().starts_with("llvm.nvvm.mma."))
+      function.setConvergent();
   return {};
 }
 

@@ -276,6 +276,75 @@ TEST_P(Schedule, Fma) {
   force("fma", 150, productOf({kDTypes.begin(), kDTypes.end()}));
 }
 
+/// A batch of small tensors, each multiplied by some matrices in turn. Those
+/// are the same throughout the batch, or differ for each of its elements.
+static Case chain(Dice &dice, DType dtype,
+                  const std::vector<int64_t> &extents) {
+  Modes modes(dice);
+  std::string batch = modes.add(2, 2, 40),
+              own(1, modes.add(dice.pick(extents)));
+  own += modes.maybe(50, 4);
+  std::vector<std::string> terms = {
+      dice.percent(60) ? batch + own : dice.shuffled(batch + own)};
+  for (int left = dice.between(1, extents.back() > 9 ? 2 : 3); left > 0;
+       --left) {
+    std::string matrix = dice.percent(40) ? batch : "";
+    char &summed = own[dice.between(0, own.size() - 1)];
+    matrix += summed;
+    matrix += summed = modes.add(dice.pick(extents));
+    terms.push_back(dice.percent(60) ? matrix : dice.shuffled(matrix));
+  }
+  if (dice.percent(30))
+    terms.push_back(dice.pick({batch, own, batch + own}));
+  terms.push_back(dice.percent(60) ? batch + own : dice.shuffled(batch + own));
+  return modes.build(terms, dtype, kAnyStride);
+}
+
+/// The schedule that `problem` gets as a chain, with other tiles and threads,
+/// and with so few blocks that each takes several tiles.
+static std::string varyChainSchedule(Dice &dice, const Case &problem) {
+  std::vector<TensorType> types;
+  types.reserve(problem.operands.size());
+  for (const Layout &operand : problem.operands)
+    types.push_back(operand.type);
+  KernelSummary kernel =
+      prepareEinsum(problem.expression, types, problem.output.type,
+                    {.compile = {Target::Cuda, "sm_80", "chain"}})
+          ->kernels()
+          .back();
+  std::istringstream sizes(kernel.schedule.substr(kernel.schedule.find('=')));
+  std::string text = "chain tile";
+  char separator = 0;
+  for (int64_t size = 0; sizes >> separator >> size;)
+    text += separator + std::to_string(dice.between(1, size));
+  return text + " threads=" + dice.pick({"32", "64", "256"}) + " blocks=" +
+         std::to_string(std::min(kernel.blocks, dice.between(1, 3)));
+}
+
+static auto chainOf(const std::vector<DType> &dtypes,
+                    const std::vector<int64_t> &extents) {
+  return [=](Dice &dice) {
+    Case problem = chain(dice, dice.pick(dtypes), extents);
+    problem.expectedSchedule = "chain";
+    problem.options.compile.schedule =
+        "chain:" + std::to_string(dice.pick({0, 5, 20, 99}));
+    if (dice.percent(50))
+      problem.options.compile.schedule = varyChainSchedule(dice, problem);
+    return problem;
+  };
+}
+
+TEST_P(Schedule, ChainOfAnyType) {
+  checkRandom(GetParam(), 40,
+              chainOf({kDTypes.begin(), kDTypes.end()}, {2, 3, 4, 5, 8}));
+}
+
+TEST_P(Schedule, ChainOnTensorCores) {
+  checkRandom(
+      GetParam(), 30,
+      chainOf({DType::F16, DType::BF16, DType::F64}, {7, 8, 13, 16, 16, 24}));
+}
+
 TC_INSTANTIATE_ON(Schedule, Target::Sim, Target::Cuda);
 
 TEST_P(CpuSchedule, Pointwise) {

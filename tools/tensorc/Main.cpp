@@ -56,7 +56,8 @@ static cl::opt<std::string>
          cl::sub(allCommands), cl::cat(category));
 static cl::opt<std::string> schedule(
     "schedule", cl::value_desc("kind[:rank]"),
-    cl::desc("Prefer flat, transpose, row, column, fma, mma, tma or wgmma"),
+    cl::desc(
+        "Prefer flat, transpose, row, column, chain, fma, mma, tma or wgmma"),
     cl::sub(allCommands), cl::cat(category));
 static cl::opt<std::string>
     precision("precision", cl::init("ieee"), cl::value_desc("name"),

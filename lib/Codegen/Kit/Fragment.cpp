@@ -47,6 +47,17 @@ Pointer Fragment::addressOf(ArrayRef<Index> parts) const {
       .as(tile.elementType());
 }
 
+Value Fragment::exists(Slot slot) const {
+  Value inside;
+  for (auto [element, along] : llvm::zip_equal(slot, layout.axes)) {
+    int64_t limit = volume(along.digits) - along.distance(element);
+    if (along.threadStart(block.threads - 1) >= limit)
+      inside =
+          block.builder.both(inside, along.threadStart(block.thread) < limit);
+  }
+  return inside;
+}
+
 Fragment::Access Fragment::vectorHolding(Slot slot) {
   const FragmentAccess &how = layout.access;
   slot[how.axis] -= slot[how.axis] / how.step % how.width * how.step;
@@ -126,7 +137,7 @@ Value Fragment::element(Slot slot) {
     Values values = layout.access.isMatrix
                         ? loadMatrices(block.builder, address.address(),
                                        slots.size(), layout.access)
-                        : address.load(slots.size());
+                        : address.load(slots.size(), exists(slot));
     for (auto [each, value] : llvm::zip_equal(slots, values))
       registers[each] = value;
   }
@@ -167,6 +178,6 @@ void Fragment::store(function_ref<Value(Slot)> valueAt) {
           block.builder, address.address(), values, matrixLayout(layout.access),
           matrixShape(block.builder), NVVM::LdStMatrixEltType::B16);
     else
-      address.store(values);
+      block.builder.ifThen(exists(slot), [&] { address.store(values); });
   }
 }

@@ -48,6 +48,8 @@ private:
 
   /// `parts` are the offsets along the three axes.
   Pointer addressOf(llvm::ArrayRef<Index> parts) const;
+  /// Holds if `slot` is in no overhang.
+  mlir::Value exists(Slot slot) const;
   Access accessHolding(Slot slot);
   Access vectorHolding(Slot slot);
   Access matricesHolding(Slot slot);

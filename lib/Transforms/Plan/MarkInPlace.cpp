@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "dialects/Plan/Buffers.h"
-#include "dialects/Plan/PlanOps.h"
+#include "dialects/Plan/ChainOp.h"
 #include "lib/Transforms/Plan/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -58,6 +58,8 @@ static bool isSafeInPlace(Value input, Value output) {
     Operation *reader = read.getOwner();
     if (reader == writer)
       return isReadWhereWritten(read, output);
+    reader = getKernelOp(reader);
+    writer = getKernelOp(writer);
     return reader->getBlock() == writer->getBlock() &&
            reader->isBeforeInBlock(writer);
   };

@@ -103,6 +103,20 @@ def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
 }
 
+def FormChains : Pass<"tc-form-chains", "::mlir::ModuleOp"> {
+  let summary = "Let small contractions over a long batch share one GPU kernel";
+  let description = [{
+    Requires simplified nests whose buffers have no place in the workspace yet.
+    Moves a nest and some of its producers, with the buffers between them, into
+    a scheduled `plan.chain`, where the cost models expect that to be faster.
+  }];
+  let options = [
+    Option<"arch", "arch", "std::string", [{"sm_90a"}], "The GPU architecture">,
+    Option<"force", "force", "std::string", "",
+           "A chain schedule gives the longest chains, and any other none">
+  ];
+}
+
 def MarkInPlace : Pass<"tc-mark-in-place", "::mlir::ModuleOp"> {
   let summary = "Find the inputs that an output may overwrite in place";
   let description = [{

@@ -44,7 +44,12 @@ static FailureOr<SmallVector<Intermediate>> findIntermediates(Block &body) {
       indices[alloc] = intermediates.size();
       intermediates.push_back({alloc, range->size()});
     }
-    for (Value operand : op.getOperands()) {
+    // A chain's nests all run at once.
+    SmallVector<Value> operands;
+    op.walk([&](Operation *user) {
+      llvm::append_range(operands, user->getOperands());
+    });
+    for (Value operand : operands) {
       auto found = indices.find(operand);
       if (found == indices.end())
         continue;
