@@ -9,6 +9,7 @@
 #include "dialects/Plan/ChainOp.h"
 #include "lib/Schedule/ChainLayout.h"
 #include "lib/Schedule/Choose.h"
+#include "lib/Schedule/Peak.h"
 #include "lib/Transforms/Plan/ChainAnalysis.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
@@ -78,6 +79,19 @@ double ChainFormer::timeApart(ArrayRef<NestOp> nests) {
   return total;
 }
 
+/// No schedules of `nests` on their own are expected to be faster.
+static double leastTimeApart(ArrayRef<NestOp> nests,
+                             const schedule::DeviceInfo &device) {
+  double total = 0;
+  for (NestOp nest : nests) {
+    schedule::Problem problem = describe(nest);
+    total += problem.product ? leastMicroseconds(problem, device)
+                             : dramMicroseconds(problem, device) +
+                                   schedule::kLaunchMicroseconds;
+  }
+  return total;
+}
+
 /// A forced chain counts as the better the longer it is.
 double ChainFormer::timeSaved(ArrayRef<NestOp> nests, const Candidate &chain) {
   // A single step saves no traffic, so it gains only if two different models
@@ -85,6 +99,10 @@ double ChainFormer::timeSaved(ArrayRef<NestOp> nests, const Candidate &chain) {
   constexpr double kMargin = 1.1;
   if (forced)
     return std::isinf(chain.microseconds) ? 0 : nests.size();
+  // The nests' own searches are slow, and seldom end further off than this.
+  constexpr double kHopeless = 1.6;
+  if (chain.microseconds > kHopeless * leastTimeApart(nests, device))
+    return 0;
   return timeApart(nests) -
          (nests.size() == 1 ? kMargin : 1) * chain.microseconds;
 }
