@@ -26,7 +26,8 @@ private:
     std::unique_ptr<Loaded> older;
   };
 
-  Status replay(const Operands &operands, Device device,
+  Status replay(const LaunchPlan &sized, const Signature &checked,
+                const Operands &operands, Device device,
                 const RunOptions &options) override;
   CudaKernels *find(unsigned long long contextId) const;
   Result<CudaKernels *> kernelsIn(const CudaDriver &cuda, CUcontext current);
@@ -142,7 +143,8 @@ static Status runStaged(const CudaDriver &cuda, CudaKernels &kernels,
   return download(cuda, frame, bounce.get(), stream);
 }
 
-Status CudaExecutable::replay(const Operands &operands, Device device,
+Status CudaExecutable::replay(const LaunchPlan &sized, const Signature &checked,
+                              const Operands &operands, Device device,
                               const RunOptions &options) {
   TC_TRY_LET(cuda, CudaDriver::open());
   int ordinal = ordinalFor(*cuda, device);
@@ -155,7 +157,10 @@ Status CudaExecutable::replay(const Operands &operands, Device device,
     return invalidArgument("a run on operands in host memory cannot be "
                            "captured in a CUDA graph");
 
-  Frame frame(plan, signature, operands, options.workspace, staged);
+  if (plan.formulas)
+    for (const Launch &launch : sized.launches)
+      TC_TRY(checkGrid(launch.kernel));
+  Frame frame(sized, checked, operands, options.workspace, staged);
   size_t bytes = frame.scratchBytes();
   TC_TRY_LET(scratch,
              options.allocator.allocate

@@ -23,7 +23,7 @@ Result<std::unique_ptr<CudaKernels>>
 CudaKernels::load(const CudaDriver &cuda, const CompiledModule &module,
                   const LaunchPlan &plan) {
   OutsideCapture outsideCapture(cuda);
-  std::unique_ptr<CudaKernels> kernels(new CudaKernels(cuda, plan));
+  std::unique_ptr<CudaKernels> kernels(new CudaKernels(cuda));
   TC_TRY(kernels->recordContext());
   if (!plan.launches.empty())
     TC_TRY(kernels->loadModule(module));
@@ -113,10 +113,15 @@ Status CudaKernels::loadModule(const CompiledModule &compiled) {
   return loadImage(compiled.code, compiled.arch);
 }
 
+Status runtime::checkGrid(const KernelSummary &kernel) {
+  if (kernel.blocks <= kMaxBlocks)
+    return {};
+  return invalidArgument("kernel ", kernel.name, " has ", kernel.blocks,
+                         " blocks, but a grid holds at most ", kMaxBlocks);
+}
+
 Status CudaKernels::loadFunction(const KernelSummary &kernel) {
-  if (kernel.blocks > kMaxBlocks)
-    return invalidArgument("kernel ", kernel.name, " has ", kernel.blocks,
-                           " blocks, but a grid holds at most ", kMaxBlocks);
+  TC_TRY(checkGrid(kernel));
   std::string action = "loading kernel " + kernel.name;
   CUfunction &function = functions.emplace_back();
   TC_TRY(cuda.check(
@@ -146,7 +151,7 @@ Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
     captured = true;
   size_t end = first + std::min(count, functions.size() - first);
   for (size_t index = first; index < end; ++index) {
-    const Launch &launch = plan.launches[index];
+    const Launch &launch = frame.launches()[index];
     const KernelSummary &kernel = launch.kernel;
     if (kernel.blocks == 0)
       continue;

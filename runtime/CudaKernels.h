@@ -13,7 +13,7 @@ namespace tensorc::runtime {
 class CudaKernels {
 public:
   /// Loads into the current context. All of the driver's work is done on
-  /// return, even where it would load lazily. `plan` must outlive the result.
+  /// return, even where it would load lazily.
   static Result<std::unique_ptr<CudaKernels>> load(const CudaDriver &cuda,
                                                    const CompiledModule &module,
                                                    const LaunchPlan &plan);
@@ -27,8 +27,7 @@ public:
   unsigned long long contextId() const { return id; }
 
 private:
-  CudaKernels(const CudaDriver &cuda, const LaunchPlan &plan)
-      : cuda(cuda), plan(plan) {}
+  explicit CudaKernels(const CudaDriver &cuda) : cuda(cuda) {}
 
   Status recordContext();
   Status loadImage(const std::string &image, const std::string &arch);
@@ -37,7 +36,6 @@ private:
   bool contextIsAlive() const;
 
   const CudaDriver &cuda;
-  const LaunchPlan &plan;
   CUcontext context = nullptr;
   unsigned long long id = 0;
   bool contextIsPrimary = false;
@@ -50,6 +48,9 @@ private:
 
 /// The cubin that the driver makes of `ptx`, or nothing if it cannot.
 std::string assemble(const CudaDriver &cuda, std::string ptx);
+
+/// That a grid can hold the blocks of `kernel`.
+Status checkGrid(const KernelSummary &kernel);
 
 /// Whether work queued on `stream` now goes into a graph.
 bool isCapturing(const CudaDriver &cuda, CUstream stream);

@@ -3,7 +3,7 @@
 #ifndef TENSORC_RUNTIME_ERRORS_H
 #define TENSORC_RUNTIME_ERRORS_H
 
-#include "tensorc/Status.h"
+#include "tensorc/Tensor.h"
 
 #include <cstdint>
 #include <span>
@@ -24,11 +24,16 @@ Status invalidArgument(const Parts &...parts) {
   return makeError(ErrorCode::InvalidArgument, parts...);
 }
 
+/// "2", or "?" for kDynamic.
+inline std::string formatExtent(int64_t extent) {
+  return extent == kDynamic ? "?" : std::to_string(extent);
+}
+
 /// "[2, 3]", for a shape or strides in a message.
 inline std::string formatList(std::span<const int64_t> values) {
   std::string text;
   for (int64_t value : values)
-    text += (text.empty() ? "" : ", ") + std::to_string(value);
+    text += (text.empty() ? "" : ", ") + formatExtent(value);
   return "[" + text + "]";
 }
 

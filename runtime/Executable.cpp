@@ -19,6 +19,8 @@ Result<Plan> Executable::create(CompiledModule module, size_t entry,
 
 Status Executable::run(const Operands &operands, const RunOptions &options) {
   TC_TRY_LET(device, operands.device());
+  if (plan.formulas)
+    return runDynamic(operands, device, options);
   TC_TRY(signature.check(operands, options));
-  return replay(operands, device, options);
+  return replay(plan, signature, operands, device, options);
 }

@@ -7,6 +7,7 @@
 #include "runtime/Signature.h"
 
 #include <functional>
+#include <mutex>
 
 namespace tensorc::runtime {
 
@@ -17,14 +18,26 @@ using HostLoader =
 
 /// What a Plan refers to. Creating one loads nothing and never touches CUDA.
 /// Safe to share among threads.
-class Executable {
+class Executable : public std::enable_shared_from_this<Executable> {
 public:
   static Result<Plan> create(CompiledModule module, size_t entry,
                              HostLoader hostLoader);
+  static Executable &of(const Plan &plan) { return *plan.executable; }
+
   virtual ~Executable() = default;
 
   virtual Status load(Device device) = 0;
   Status run(const Operands &operands, const RunOptions &options);
+
+  virtual bool isDynamic() const { return plan.formulas != nullptr; }
+  Result<Plan> specialize(std::span<const TensorType> inputs,
+                          std::span<const TensorType> outputs);
+
+  /// `sized` is this executable's plan, or one bound from it. The operands
+  /// match its signature, and are all on `device`.
+  virtual Status replay(const LaunchPlan &sized, const Signature &checked,
+                        const Operands &operands, Device device,
+                        const RunOptions &options) = 0;
 
   const CompiledModule module;
   const LaunchPlan &plan;
@@ -34,11 +47,20 @@ protected:
       : module(std::move(compiled)), plan(module.entries[entry]),
         signature(std::move(signature)) {}
 
-  /// The operands match the signature, and are all on `device`.
-  virtual Status replay(const Operands &operands, Device device,
-                        const RunOptions &options) = 0;
+  /// The static plan that a dynamic one gives for these operands.
+  virtual Result<LaunchPlan> bind(std::span<const TensorType> inputs,
+                                  std::span<const TensorType> outputs) const;
+
+private:
+  struct Sized;
+
+  Status runDynamic(const Operands &operands, Device device,
+                    const RunOptions &options);
 
   const Signature signature;
+  std::mutex remembering;
+  /// For the sizes of a dynamic plan's last run, which the next often has too.
+  std::shared_ptr<const Sized> latest;
 };
 
 std::shared_ptr<Executable>

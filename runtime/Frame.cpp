@@ -111,6 +111,10 @@ void **Frame::argumentsOf(const Launch &launch) {
       arguments[index] = &scalars[argument.index];
       continue;
     }
+    if (argument.kind == KernelArgument::Number) {
+      arguments[index] = const_cast<int64_t *>(&argument.index);
+      continue;
+    }
     values[index] = addressOf(argument);
     arguments[index] = &values[index];
   }

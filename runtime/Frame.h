@@ -50,6 +50,8 @@ public:
   Frame(const LaunchPlan &plan, const Signature &signature,
         const Operands &operands, void *workspace, bool staged);
 
+  const std::vector<Launch> &launches() const { return plan.launches; }
+
   /// SIZE_MAX if the sum overflows, which no allocator can satisfy.
   size_t scratchBytes() const { return scratchSize; }
   /// Gives the frame its scratch memory, aligned to kWorkspaceAlignment.

@@ -23,7 +23,8 @@ public:
   Status load(Device device) override;
 
 private:
-  Status replay(const Operands &operands, Device device,
+  Status replay(const LaunchPlan &sized, const Signature &checked,
+                const Operands &operands, Device device,
                 const RunOptions &options) override;
 
   HostLoader loader;
@@ -54,7 +55,8 @@ static std::vector<MemoryRange> memoryOf(const Launch &launch,
   std::vector<MemoryRange> memory;
   memory.reserve(launch.arguments.size());
   for (const KernelArgument &argument : launch.arguments) {
-    if (argument.kind == KernelArgument::Scalar)
+    if (argument.kind == KernelArgument::Scalar ||
+        argument.kind == KernelArgument::Number)
       continue;
     ByteRange range = frame.rangeOf(argument);
     memory.push_back({frame.addressOf(argument) + range.begin,
@@ -64,10 +66,11 @@ static std::vector<MemoryRange> memoryOf(const Launch &launch,
   return memory;
 }
 
-Status HostExecutable::replay(const Operands &operands, Device device,
+Status HostExecutable::replay(const LaunchPlan &sized, const Signature &checked,
+                              const Operands &operands, Device device,
                               const RunOptions &options) {
   TC_TRY(load(device));
-  Frame frame(plan, signature, operands, options.workspace, /*staged=*/false);
+  Frame frame(sized, checked, operands, options.workspace, /*staged=*/false);
   Allocator allocator =
       options.allocator.allocate ? options.allocator : heapAllocator();
   TC_TRY_LET(scratch, allocateScratch(allocator, frame.scratchBytes(),
@@ -77,9 +80,10 @@ Status HostExecutable::replay(const Operands &operands, Device device,
     Frame::Copy copy = frame.copyFor(standIn);
     std::memcpy(copy.standIn, copy.original, copy.bytes);
   }
-  for (const Launch &launch : plan.launches)
-    TC_TRY(code->launch(launch.kernel, frame.argumentsOf(launch),
-                        memoryOf(launch, frame)));
+  for (const Launch &launch : sized.launches)
+    if (launch.kernel.blocks > 0)
+      TC_TRY(code->launch(launch.kernel, frame.argumentsOf(launch),
+                          memoryOf(launch, frame)));
   return {};
 }
 

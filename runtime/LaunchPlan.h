@@ -3,6 +3,7 @@
 #ifndef TENSORC_RUNTIME_LAUNCHPLAN_H
 #define TENSORC_RUNTIME_LAUNCHPLAN_H
 
+#include "runtime/Size.h"
 #include "runtime/TensorMap.h"
 #include "tensorc/Plan.h"
 
@@ -15,10 +16,11 @@ inline constexpr int64_t kWorkspaceAlignment = 256;
 
 /// One parameter of a kernel.
 struct KernelArgument {
-  enum Kind { Input, Output, Workspace, Scalar };
+  enum Kind { Input, Output, Workspace, Scalar, Number };
   Kind kind = Input;
   /// The position of the input, output or scalar, or a byte offset into the
-  /// workspace. The hidden inputs are numbered after the others.
+  /// workspace. The hidden inputs are numbered after the others. A Number is
+  /// an i64 that the plan itself holds, here.
   int64_t index = 0;
   /// The size of the intermediate at that offset.
   int64_t bytes = 0;
@@ -40,10 +42,27 @@ struct InPlacePair {
   bool operator==(const InPlacePair &) const = default;
 };
 
+/// What a program needs of its sizes, beyond that shared extents are equal.
+struct Requirement {
+  Size actual, needed;
+  /// If not, `actual` may also be greater.
+  bool isExact = true;
+  /// "the extent of ...", and ", to match ..." or nothing, for the message.
+  std::string subject, reason;
+};
+
+/// How each run's operands complete a dynamic plan; see Binding.h.
+struct Formulas {
+  size_t symbols = 0;
+  /// One for each kDynamic in the plan.
+  std::vector<Size> numbers;
+  std::vector<Requirement> requirements;
+};
+
 /// One entry point: launches to replay in order.
 struct LaunchPlan {
   std::string name;
-  /// Strides are always spelled out.
+  /// Strides are spelled out, but for row-major ones of a dynamic shape.
   std::vector<TensorType> inputs;
   std::vector<TensorType> outputs;
   int64_t workspaceBytes = 0;
@@ -55,6 +74,8 @@ struct LaunchPlan {
   std::vector<InPlacePair> inPlace;
   /// The products of the program's einsums, in order, for people to read.
   std::vector<std::string> steps;
+  /// Null for a static plan.
+  std::shared_ptr<const Formulas> formulas;
 };
 
 /// The result of compiling: plain data, with nothing loaded.

@@ -96,6 +96,24 @@ Status runtime::validate(const TensorType &type, std::string_view name) {
   return {};
 }
 
+bool runtime::isDynamic(const TensorType &type) {
+  return std::ranges::count(type.shape, kDynamic) +
+             std::ranges::count(type.strides, kDynamic) >
+         0;
+}
+
+TensorType runtime::smallestOf(TensorType type) {
+  std::ranges::replace(type.shape, kDynamic, 1);
+  for (size_t axis = 0; axis < std::min(type.shape.size(), type.strides.size());
+       ++axis) {
+    if (type.strides[axis] != kDynamic)
+      continue;
+    type.strides[axis] = 1;
+    type.shape[axis] = std::min<int64_t>(type.shape[axis], 1);
+  }
+  return type;
+}
+
 std::vector<int64_t> runtime::stridesOf(const TensorType &type) {
   return type.strides.empty() ? *rowMajorStrides(type.shape) : type.strides;
 }

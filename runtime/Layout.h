@@ -46,6 +46,13 @@ unsigned alignmentOf(const void *address);
 /// Messages call it `name`. The functions below take only types that pass.
 Status validate(const TensorType &type, std::string_view name);
 
+/// Whether some extent or stride is kDynamic.
+bool isDynamic(const TensorType &type);
+
+/// `type` with one element along each axis that has anything dynamic. A dynamic
+/// type is valid if this one is.
+TensorType smallestOf(TensorType type);
+
 /// The type's strides, spelled out.
 std::vector<int64_t> stridesOf(const TensorType &type);
 

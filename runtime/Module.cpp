@@ -92,7 +92,8 @@ Module::Module(std::shared_ptr<Contents> contents)
 
 static bool sameSignature(const LaunchPlan &first, const LaunchPlan &second) {
   return first.name == second.name && first.inputs == second.inputs &&
-         first.scalars == second.scalars && first.outputs == second.outputs;
+         first.scalars == second.scalars && first.outputs == second.outputs &&
+         !first.formulas == !second.formulas;
 }
 
 Result<Module> Module::fromBytes(std::string_view bytes) {

@@ -2,7 +2,10 @@
 
 #include "runtime/ModuleCall.h"
 
+#include "runtime/Binding.h"
+#include "runtime/CApi/Convert.h"
 #include "runtime/CudaDriver.h"
+#include "runtime/Executable.h"
 
 #include <array>
 #include <atomic>
@@ -83,6 +86,28 @@ static tensorc_status run(const tensorc_plan *plan, void *const *arguments,
                           options);
 }
 
+/// `*sized` becomes the plan for the sizes that follow the other `arguments`.
+static Status specialize(const Plan &plan, void *const *arguments,
+                         tensorc_plan **sized) {
+  const LaunchPlan &entry = Executable::of(plan).plan;
+  const void *given = arguments[entry.inputs.size() + entry.scalars.size() +
+                                entry.outputs.size()];
+  TC_TRY_LET(bound, bindSymbols(entry, {static_cast<const int64_t *>(given),
+                                        entry.formulas->symbols}));
+  return capi::givePlan(plan.specialize(bound.inputs, bound.outputs), sized);
+}
+
+static tensorc_status runDynamic(const Plan &plan, void *const *arguments,
+                                 const tensorc_run_options *options) {
+  tensorc_plan *sized = nullptr;
+  tensorc_status status =
+      capi::guard([&] { return specialize(plan, arguments, &sized); });
+  if (status == TENSORC_OK)
+    status = run(sized, arguments, options);
+  tensorc_plan_destroy(sized);
+  return status;
+}
+
 tensorc_status tensorc_call_embedded(void **handles, const void *bytes,
                                      size_t size, size_t entry,
                                      void *const *arguments,
@@ -94,5 +119,7 @@ tensorc_status tensorc_call_embedded(void **handles, const void *bytes,
   if (auto status =
           lazily(handles[1 + entry], plan, create, tensorc_plan_destroy))
     return status;
+  if (const Plan &held = capi::planOf(*plan); held.isDynamic())
+    return runDynamic(held, arguments, options);
   return run(plan, arguments, options);
 }

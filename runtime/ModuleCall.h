@@ -24,7 +24,8 @@ inline DType passedAs(DType scalar) {
 ///
 /// `handles` starts as nulls, one for the module and then one for each entry,
 /// which are filled in on first use. `arguments` has the address of each input,
-/// scalar and output, in that order. For GPU code, the operands are on the
+/// scalar and output, in that order, and for a dynamic entry then that of an
+/// int64_t for each of its symbols. For GPU code, the operands are on the
 /// calling thread's current GPU.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" TENSORC_C_API tensorc_status tensorc_call_embedded(

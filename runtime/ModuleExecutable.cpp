@@ -2,6 +2,7 @@
 
 #include "runtime/ModuleExecutable.h"
 
+#include "runtime/Binding.h"
 #include "runtime/CudaDriver.h"
 #include "runtime/Errors.h"
 #include "runtime/Executable.h"
@@ -43,8 +44,11 @@ public:
   }
 
 private:
-  Status replay(const Operands &operands, Device device,
-                const RunOptions &options) override {
+  Result<LaunchPlan> bind(std::span<const TensorType> inputs,
+                          std::span<const TensorType> outputs) const override;
+
+  Status replay(const LaunchPlan &, const Signature &, const Operands &operands,
+                Device device, const RunOptions &options) override {
     TC_TRY_LET(chosen, executableFor(device));
     return chosen->run(operands, options);
   }
@@ -62,6 +66,20 @@ private:
   std::vector<std::shared_ptr<Executable>> owned;
 };
 } // namespace
+
+Result<LaunchPlan>
+ModuleExecutable::bind(std::span<const TensorType> inputs,
+                       std::span<const TensorType> outputs) const {
+  TC_TRY_LET(outline, bindOperands(plan, inputs, outputs));
+  for (const CompiledModule &image : *images) {
+    if (image.target != Target::Cuda)
+      continue;
+    TC_TRY_LET(bound, bindOperands(image.entries[entry], inputs, outputs));
+    outline.workspaceBytes =
+        std::max(outline.workspaceBytes, bound.workspaceBytes);
+  }
+  return std::move(outline);
+}
 
 Result<Executable *> ModuleExecutable::executableFor(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
@@ -103,7 +121,8 @@ Result<Plan> runtime::planForGpus(SharedImages images, size_t entry) {
     if (outline.entries.empty())
       outline = {.target = Target::Cuda, .arch = image.arch, .entries = {plan}};
     int64_t &workspaceBytes = outline.entries.front().workspaceBytes;
-    workspaceBytes = std::max(workspaceBytes, plan.workspaceBytes);
+    if (!plan.formulas)
+      workspaceBytes = std::max(workspaceBytes, plan.workspaceBytes);
   }
   if (outline.entries.empty())
     return makeError(ErrorCode::Unavailable,

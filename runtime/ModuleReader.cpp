@@ -79,6 +79,28 @@ static Result<Launch> readLaunch(const format::Command &command) {
   return launch;
 }
 
+static Result<Formulas> readFormulas(const format::Formulas &stored) {
+  std::vector<int64_t> typical(stored.symbols());
+  Status status;
+  auto readSize = [&](const flatbuffers::String *text) {
+    std::optional<Size> size = Size::parse(text->str(), typical);
+    if (!size)
+      status = invalidArgument("'", text->str(), "' is not a formula of ",
+                               typical.size(), " symbols");
+    return size.value_or(0);
+  };
+  auto readRequirement = [&](const format::Requirement *requirement) {
+    return Requirement{readSize(requirement->actual()),
+                       readSize(requirement->needed()), requirement->is_exact(),
+                       requirement->subject()->str(),
+                       requirement->reason()->str()};
+  };
+  Formulas formulas{typical.size(), readAll(stored.numbers(), readSize),
+                    readAll(stored.requirements(), readRequirement)};
+  TC_TRY(status);
+  return formulas;
+}
+
 static Result<LaunchPlan> readEntry(const format::Entry &entry) {
   LaunchPlan plan{.name = entry.name()->str(),
                   .inputs = readAll(entry.inputs(), readTensor),
@@ -88,6 +110,10 @@ static Result<LaunchPlan> readEntry(const format::Entry &entry) {
                   .hiddenInputs = readNumbers(entry.hidden_inputs()),
                   .inPlace = readAll(entry.in_place(), readPair),
                   .steps = readAll(entry.steps(), readText)};
+  if (entry.formulas()) {
+    TC_TRY_LET(formulas, readFormulas(*entry.formulas()));
+    plan.formulas = std::make_shared<Formulas>(std::move(formulas));
+  }
   for (const format::Command *command : *entry.commands()) {
     TC_TRY_LET(launch, readLaunch(*command));
     plan.launches.push_back(std::move(launch));

@@ -2,6 +2,7 @@
 
 #include "runtime/ModuleVerifier.h"
 
+#include "runtime/Binding.h"
 #include "runtime/Errors.h"
 #include "runtime/Layout.h"
 
@@ -50,6 +51,8 @@ static Status verifyArgument(const KernelArgument &argument,
     return verifyIndex("output", argument.index, plan.outputs.size());
   case KernelArgument::Scalar:
     return verifyIndex("scalar", argument.index, plan.scalars.size());
+  case KernelArgument::Number:
+    return {};
   case KernelArgument::Workspace:
     break;
   }
@@ -67,7 +70,8 @@ static Status verifyCount(std::string_view what, int64_t count, int64_t most) {
 Status runtime::verifyTensorMaps(const Launch &launch) {
   for (const TensorMap &map : launch.tensorMaps) {
     TC_TRY(verifyIndex("argument", map.argument, launch.arguments.size()));
-    if (launch.arguments[map.argument].kind == KernelArgument::Scalar)
+    if (KernelArgument::Kind kind = launch.arguments[map.argument].kind;
+        kind == KernelArgument::Scalar || kind == KernelArgument::Number)
       return invalidArgument("a tensor map must view a buffer, but argument ",
                              map.argument, " is a scalar");
     TC_TRY(check(map));
@@ -108,6 +112,27 @@ static Status verifyEntry(const LaunchPlan &plan) {
   return {};
 }
 
+/// Checks that each dynamic number has its formula, and what holds at any size.
+static Status verifyDynamicEntry(LaunchPlan plan) {
+  size_t dynamic = 0;
+  forEachNumber(plan, [&](int64_t number) { dynamic += number == kDynamic; });
+  if (dynamic != plan.formulas->numbers.size())
+    return invalidArgument(dynamic, " numbers are dynamic, but there are ",
+                           plan.formulas->numbers.size(), " formulas");
+  for (Launch &launch : plan.launches) {
+    for (int64_t *count : {&launch.kernel.blocks, &launch.kernel.threads})
+      *count = *count == kDynamic ? 0 : *count;
+    for (KernelArgument &argument : launch.arguments)
+      if (argument.kind == KernelArgument::Workspace)
+        argument.index = argument.bytes = 0;
+  }
+  plan.workspaceBytes = 0;
+  for (std::vector<TensorType> *types : {&plan.inputs, &plan.outputs})
+    for (TensorType &type : *types)
+      type = smallestOf(type);
+  return verifyEntry(plan);
+}
+
 Status runtime::verifyModule(const CompiledModule &module) {
   if (module.target != Target::Cuda && module.target != Target::Cpu &&
       module.target != Target::Sim)
@@ -117,7 +142,9 @@ Status runtime::verifyModule(const CompiledModule &module) {
   for (const LaunchPlan &plan : module.entries) {
     if (!names.insert(plan.name).second)
       return invalidArgument("two entries are named '", plan.name, "'");
-    TC_TRY(within("entry", plan.name, verifyEntry(plan)));
+    TC_TRY(
+        within("entry", plan.name,
+               plan.formulas ? verifyDynamicEntry(plan) : verifyEntry(plan)));
   }
   return {};
 }

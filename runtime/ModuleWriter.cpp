@@ -25,6 +25,11 @@ private:
   Offset<flatbuffers::String> write(const std::string &text) {
     return builder.CreateString(text);
   }
+  Offset<flatbuffers::String> write(const Size &size) {
+    return write(size.toString());
+  }
+  Offset<format::Requirement> write(const Requirement &requirement);
+  Offset<format::Formulas> write(const Formulas &formulas);
   Offset<format::Tensor> write(const TensorType &type);
   Offset<format::Argument> write(const KernelArgument &argument);
   Offset<format::TensorMap> write(const TensorMap &map);
@@ -64,7 +69,8 @@ static_assert(int{KernelArgument::Input} == format::ArgumentKind_Input &&
               int{KernelArgument::Output} == format::ArgumentKind_Output &&
               int{KernelArgument::Workspace} ==
                   format::ArgumentKind_Workspace &&
-              int{KernelArgument::Scalar} == format::ArgumentKind_Scalar);
+              int{KernelArgument::Scalar} == format::ArgumentKind_Scalar &&
+              int{KernelArgument::Number} == format::ArgumentKind_Number);
 
 Offset<format::Argument> Writer::write(const KernelArgument &argument) {
   return format::CreateArgument(
@@ -99,6 +105,23 @@ Offset<format::InPlacePair> Writer::write(const InPlacePair &pair) {
   return format::CreateInPlacePair(builder, pair.input, pair.output);
 }
 
+Offset<format::Requirement> Writer::write(const Requirement &requirement) {
+  auto actual = write(requirement.actual);
+  auto needed = write(requirement.needed);
+  auto subject = write(requirement.subject);
+  auto reason = write(requirement.reason);
+  return format::CreateRequirement(builder, actual, needed, requirement.isExact,
+                                   subject, reason);
+}
+
+Offset<format::Formulas> Writer::write(const Formulas &formulas) {
+  version = 2;
+  auto numbers = writeAll(formulas.numbers);
+  auto requirements = writeAll(formulas.requirements);
+  return format::CreateFormulas(builder, formulas.symbols, numbers,
+                                requirements);
+}
+
 Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   auto name = write(plan.name);
   auto inputs = writeAll(plan.inputs);
@@ -108,9 +131,10 @@ Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   auto inPlace = writeAll(plan.inPlace);
   auto commands = writeAll(plan.launches);
   auto steps = writeAll(plan.steps);
+  auto formulas = plan.formulas ? write(*plan.formulas) : 0;
   return format::CreateEntry(builder, name, inputs, outputs, scalars,
                              hiddenInputs, inPlace, plan.workspaceBytes,
-                             commands, steps);
+                             commands, steps, formulas);
 }
 
 Offset<format::Image> Writer::write(const CompiledModule &module) {

@@ -49,9 +49,14 @@ Result<size_t> runtime::parseBytes(std::string_view text,
   return bytes < 0x1p64 ? static_cast<size_t>(bytes) : SIZE_MAX;
 }
 
-Status runtime::checkMemoryLimit(size_t workspaceBytes,
+Status runtime::checkMemoryLimit(int64_t workspaceBytes,
                                  const CompileOptions &options) {
-  if (workspaceBytes <= options.memoryLimit.value_or(SIZE_MAX))
+  if (workspaceBytes == kDynamic && options.memoryLimit)
+    return invalidArgument(
+        "a program with dynamic extents takes no memory limit, since its "
+        "workspace depends on its operands");
+  if (std::cmp_less_equal(workspaceBytes,
+                          options.memoryLimit.value_or(SIZE_MAX)))
     return {};
   return makeError(ErrorCode::OutOfMemory, "the plan needs ", workspaceBytes,
                    " bytes of workspace, but the memory limit is ",

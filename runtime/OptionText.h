@@ -16,7 +16,7 @@ Result<Precision> parsePrecision(std::string_view text, std::string_view name);
 /// to TiB and K to T count in powers of 1024, and kB to TB in powers of 1000.
 Result<size_t> parseBytes(std::string_view text, std::string_view name);
 
-Status checkMemoryLimit(size_t workspaceBytes, const CompileOptions &options);
+Status checkMemoryLimit(int64_t workspaceBytes, const CompileOptions &options);
 
 } // namespace tensorc::runtime
 

@@ -42,7 +42,16 @@ const std::vector<TensorType> &Plan::outputs() const {
   return executable->plan.outputs;
 }
 
-size_t Plan::workspaceBytes() const { return executable->plan.workspaceBytes; }
+size_t Plan::workspaceBytes() const {
+  return std::max<int64_t>(executable->plan.workspaceBytes, 0);
+}
+
+bool Plan::isDynamic() const { return executable->isDynamic(); }
+
+Result<Plan> Plan::specialize(std::span<const TensorType> inputs,
+                              std::span<const TensorType> outputs) const {
+  return executable->specialize(inputs, outputs);
+}
 
 std::vector<KernelSummary> Plan::kernels() const {
   std::vector<KernelSummary> kernels;

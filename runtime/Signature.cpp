@@ -8,7 +8,15 @@
 using namespace tensorc;
 using namespace tensorc::runtime;
 
-static std::string operandName(size_t index, size_t inputCount) {
+Status runtime::checkCount(std::string_view what, size_t given,
+                           size_t expected) {
+  if (given == expected)
+    return {};
+  return invalidArgument("the number of ", what, " is ", given,
+                         ", but the plan expects ", expected);
+}
+
+std::string runtime::operandName(size_t index, size_t inputCount) {
   return index < inputCount ? "input " + std::to_string(index)
                             : "output " + std::to_string(index - inputCount);
 }
@@ -46,6 +54,8 @@ static Parameter makeParameter(std::string name, TensorType type) {
 
 Result<Signature> Signature::of(const LaunchPlan &plan) {
   Signature signature;
+  if (plan.formulas)
+    return signature;
   signature.inputCount = plan.inputs.size();
   signature.scalars = plan.scalars;
   signature.workspaceBytes = plan.workspaceBytes;
@@ -107,8 +117,7 @@ static Status checkOperand(const Parameter &parameter, const TensorView &view) {
 
 Status Signature::checkScalars(std::span<const Scalar> given) const {
   if (given.size() != scalars.size())
-    return invalidArgument("the number of scalars is ", given.size(),
-                           ", but the plan expects ", scalars.size());
+    return checkCount("scalars", given.size(), scalars.size());
   for (size_t index = 0; index < scalars.size(); ++index)
     TC_TRY(packScalar(given[index], scalars[index], index).status());
   return {};
@@ -125,11 +134,9 @@ Status Signature::check(const Operands &operands,
                         const RunOptions &options) const {
   size_t outputCount = parameters.size() - inputCount;
   if (operands.inputs.size() != inputCount)
-    return invalidArgument("the number of inputs is ", operands.inputs.size(),
-                           ", but the plan expects ", inputCount);
+    return checkCount("inputs", operands.inputs.size(), inputCount);
   if (operands.outputs.size() != outputCount)
-    return invalidArgument("the number of outputs is ", operands.outputs.size(),
-                           ", but the plan expects ", outputCount);
+    return checkCount("outputs", operands.outputs.size(), outputCount);
   for (size_t index = 0; index < parameters.size(); ++index)
     TC_TRY(checkOperand(parameters[index], operands[index]));
   TC_TRY(checkScalars(operands.scalars));

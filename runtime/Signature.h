@@ -24,6 +24,12 @@ struct Operands {
   Result<Device> device() const;
 };
 
+/// "input 0" or "output 0".
+std::string operandName(size_t index, size_t inputCount);
+
+/// That a run was given as many of `what` as the plan expects.
+Status checkCount(std::string_view what, size_t given, size_t expected);
+
 /// "host" or "cuda:0".
 std::string toString(Device device);
 
@@ -42,6 +48,7 @@ struct Parameter {
 /// Checking operands that match allocates nothing.
 class Signature {
 public:
+  /// A dynamic plan has an empty one; only the plans bound from it run.
   static Result<Signature> of(const LaunchPlan &plan);
 
   /// Numbered as Operands are.

@@ -9,14 +9,14 @@ using namespace tensorc;
 static bool needsStrides(const TensorType &type) {
   if (type.strides.empty())
     return false;
-  return type.strides.size() != type.shape.size() ||
+  return type.strides.size() != type.shape.size() || runtime::isDynamic(type) ||
          !runtime::elementCount(type.shape) || !runtime::isRowMajor(type);
 }
 
 std::string tensorc::toString(const TensorType &type) {
   std::string text;
   for (int64_t extent : type.shape)
-    text += std::to_string(extent) + "x";
+    text += formatExtent(extent) + "x";
   text += toString(type.dtype);
   if (needsStrides(type))
     text += " strides " + formatList(type.strides);

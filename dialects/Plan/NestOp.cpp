@@ -191,6 +191,9 @@ static LogicalResult verifyAccess(NestOp nest, unsigned buffer,
     return error() << "needs a buffer of storable elements with a static "
                       "shape and strides, under 2^63 bytes, but has "
                    << type;
+  // The numbers of a dynamic function are merely typical.
+  if (nest->getParentOp() && nest->getParentOp()->hasAttr("tc.typical"))
+    return success();
   std::optional<ByteRange> touched =
       getByteRange(access.getElement(), extents, strides, access.getOffset());
   if (!touched)

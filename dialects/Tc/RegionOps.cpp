@@ -85,8 +85,15 @@ static int64_t extentFromBack(Value value, size_t back) {
   return back < shape.size() ? shape[shape.size() - 1 - back] : 1;
 }
 
-/// The first of `inputs` that is not repeated along an axis, if there is one.
+/// The first of `inputs` that is not repeated along an axis, if there is one. A
+/// static extent goes before a dynamic one.
 static ValueRange::iterator findDeciding(ValueRange inputs, size_t back) {
+  auto found = llvm::find_if(inputs, [&](Value input) {
+    return !llvm::is_contained({int64_t(1), kDynamic},
+                               extentFromBack(input, back));
+  });
+  if (found != inputs.end())
+    return found;
   return llvm::find_if(
       inputs, [&](Value input) { return extentFromBack(input, back) != 1; });
 }
@@ -118,7 +125,7 @@ static LogicalResult verifyBroadcasts(PointwiseOp op) {
   ValueRange inputs = op.getInputs();
   for (auto [index, input] : llvm::enumerate(inputs)) {
     for (auto [back, extent] : llvm::enumerate(llvm::reverse(shapeOf(input)))) {
-      if (extent == 1)
+      if (extent == 1 || extent == kDynamic)
         continue;
       auto other = findDeciding(inputs, back);
       int64_t expected = extentFromBack(*other, back);
@@ -166,7 +173,7 @@ static LogicalResult verifyEqualShapes(Operation *op) {
     return op->emitOpError("needs at least one operand");
   ArrayRef<int64_t> shape = shapeOf(op->getOperand(0));
   for (auto [index, input] : llvm::enumerate(op->getOperands()))
-    if (shapeOf(input) != shape)
+    if (failed(verifyCompatibleShape(shapeOf(input), shape)))
       return op->emitOpError("needs operands of one shape, but operand 0 has ")
              << formatTuple(shape) << " and operand " << index << " has "
              << formatTuple(shapeOf(input));

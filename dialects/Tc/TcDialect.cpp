@@ -1,6 +1,7 @@
 //===- TcDialect.cpp - The tc dialect and its attributes ------------------===//
 
 #include "dialects/Tc/ElementTypes.h"
+#include "dialects/Tc/Formulas.h"
 #include "dialects/Tc/TcOps.h"
 #include "runtime/Errors.h"
 #include "runtime/Layout.h"
@@ -26,8 +27,8 @@ static Result<tensorc::TensorType> toRowMajor(Type type,
                                               const std::string &owner) {
   auto shaped = dyn_cast<ShapedType>(type);
   std::optional<DType> dtype = toDType(getElementTypeOrSelf(type));
-  if (!shaped || !shaped.hasStaticShape() || !dtype)
-    return invalidArgument(owner, " has a layout, so it needs a static shape "
+  if (!shaped || !shaped.hasRank() || !dtype)
+    return invalidArgument(owner, " has a layout, so it needs a rank "
                                   "and one of the tc dialect's element types");
   return tensorc::TensorType{*dtype, shaped.getShape()};
 }
@@ -36,18 +37,36 @@ static Status checkStridesAttr(Attribute value, Type type, bool isResult,
                                const std::string &owner) {
   // (A1)
   TC_TRY_LET(tensor, toRowMajor(type, owner));
-  auto strides = dyn_cast<DenseI64ArrayAttr>(value);
+  auto strides = getDeclaredStrides(value);
   if (!strides)
-    return invalidArgument("tc.strides of ", owner,
-                           " must be written array<i64: ...>");
-  tensor.strides = strides.asArrayRef();
+    return invalidArgument(
+        "tc.strides of ", owner,
+        " must be written array<i64: ...> or strided<[...]>");
+  tensor.strides = *strides;
   if (tensor.strides.size() != tensor.shape.size())
     return invalidArgument(owner, " needs one stride for each axis of ",
                            notation::formatTuple(tensor.shape), ", but has ",
                            notation::formatTuple(tensor.strides));
   // (A2)
+  tensor = runtime::smallestOf(tensor);
   return isResult ? runtime::validateOutput(tensor, owner)
                   : runtime::validate(tensor, owner);
+}
+
+/// (A7)
+static Status checkOrderAttr(Attribute value, Type type, bool hasStrides,
+                             const std::string &owner) {
+  TC_TRY_LET(tensor, toRowMajor(type, owner));
+  if (hasStrides)
+    return invalidArgument(owner,
+                           " takes tc.order or tc.strides, but not both");
+  auto order = dyn_cast<DenseI64ArrayAttr>(value);
+  auto axes = llvm::to_vector(llvm::seq<int64_t>(tensor.shape.size()));
+  if (!order || !std::ranges::is_permutation(order.asArrayRef(), axes))
+    return invalidArgument("tc.order of ", owner,
+                           " must be an array<i64: ...> of the axes ",
+                           formatList(axes), " in some order");
+  return {};
 }
 
 /// (A3)
@@ -95,19 +114,25 @@ static Status checkOldResultAttr(Attribute value, FunctionOpInterface function,
   Type type = function.getArgumentTypes()[argument];
   if (!isa<RankedTensorType>(type) ||
       type != function.getResultTypes()[result] ||
-      !agree(TcDialect::kStrides) || !agree(TcDialect::kAlignment) ||
-      !agree(TcDialect::kUnsigned))
+      !agree(TcDialect::kStrides) || !agree(TcDialect::kOrder) ||
+      !agree(TcDialect::kAlignment) || !agree(TcDialect::kUnsigned))
     return invalidArgument(owner, " is the old result ", result,
                            ", so it must be a tensor with that result's type "
                            "and attributes");
   return {};
 }
 
-static Status checkAttribute(NamedAttribute attribute, Type type, bool isResult,
+static Status checkAttribute(NamedAttribute attribute, DictionaryAttr all,
+                             Type type, bool isResult,
                              const std::string &owner) {
   StringRef name = attribute.getName();
   if (name == TcDialect::kStrides)
     return checkStridesAttr(attribute.getValue(), type, isResult, owner);
+  if (name == TcDialect::kOrder)
+    return checkOrderAttr(attribute.getValue(), type,
+                          all.contains(TcDialect::kStrides), owner);
+  if (name == kFormulasAttr)
+    return {};
   if (name == TcDialect::kAlignment)
     return checkAlignmentAttr(attribute.getValue(), type, owner);
   if (name == TcDialect::kUnsigned)
@@ -116,9 +141,9 @@ static Status checkAttribute(NamedAttribute attribute, Type type, bool isResult,
     return invalidArgument(owner, " is marked tc.old_result, which is only "
                                   "for arguments");
   // (A5)
-  return invalidArgument(
-      owner, " has the unknown attribute ", name.str(),
-      "; expected tc.strides, tc.alignment, tc.unsigned or tc.old_result");
+  return invalidArgument(owner, " has the unknown attribute ", name.str(),
+                         "; expected tc.strides, tc.order, tc.alignment, "
+                         "tc.unsigned or tc.old_result");
 }
 
 static LogicalResult verifyAttribute(Operation *op, unsigned index,
@@ -131,7 +156,10 @@ static LogicalResult verifyAttribute(Operation *op, unsigned index,
   Status status =
       !isResult && attribute.getName() == TcDialect::kOldResult
           ? checkOldResultAttr(attribute.getValue(), function, index, owner)
-          : checkAttribute(attribute, type, isResult, owner);
+          : checkAttribute(attribute,
+                           isResult ? function.getResultAttrDict(index)
+                                    : function.getArgAttrDict(index),
+                           type, isResult, owner);
   return status.ok() ? success() : op->emitError(status.message());
 }
 

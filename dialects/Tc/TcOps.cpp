@@ -1,6 +1,7 @@
 //===- TcOps.cpp - The syntax of the tc ops -------------------------------===//
 
 #include "dialects/Tc/TcOps.h"
+#include "runtime/Errors.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -29,6 +30,26 @@ static void printSubscripts(OpAsmPrinter &printer, Operation *,
       os << byte;
   }
   os << '"';
+}
+
+/// `[2, ?]`
+static ParseResult parseSizes(OpAsmParser &parser, DenseI64ArrayAttr &sizes) {
+  SmallVector<int64_t> numbers;
+  if (parser.parseCommaSeparatedList(
+          OpAsmParser::Delimiter::Square, [&]() -> ParseResult {
+            numbers.push_back(kDynamic);
+            if (succeeded(parser.parseOptionalQuestion()))
+              return success();
+            return parser.parseInteger(numbers.back());
+          }))
+    return failure();
+  sizes = parser.getBuilder().getDenseI64ArrayAttr(numbers);
+  return success();
+}
+
+static void printSizes(OpAsmPrinter &printer, Operation *,
+                       DenseI64ArrayAttr sizes) {
+  printer << formatList(sizes.asArrayRef());
 }
 
 /// `keyword (%a: f32, %b: f32) { ... }`
@@ -63,4 +84,13 @@ static void printScalarRegion(OpAsmPrinter &printer, Operation *,
 ArrayRef<int64_t> tc::shapeOf(Value value) {
   auto tensor = dyn_cast<RankedTensorType>(value.getType());
   return tensor ? tensor.getShape() : ArrayRef<int64_t>();
+}
+
+std::optional<ArrayRef<int64_t>> tc::getDeclaredStrides(Attribute strides) {
+  if (auto array = dyn_cast<DenseI64ArrayAttr>(strides))
+    return array.asArrayRef();
+  if (auto layout = dyn_cast<StridedLayoutAttr>(strides);
+      layout && layout.getOffset() == 0)
+    return layout.getStrides();
+  return std::nullopt;
 }

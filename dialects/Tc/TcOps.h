@@ -20,6 +20,10 @@ using RegionBuilder = llvm::function_ref<llvm::SmallVector<mlir::Value>(
 /// The shape of a tensor; a scalar has no axes.
 llvm::ArrayRef<int64_t> shapeOf(mlir::Value value);
 
+/// Those of a `tc.strides` in either spelling; nothing for another attribute.
+std::optional<llvm::ArrayRef<int64_t>>
+getDeclaredStrides(mlir::Attribute strides);
+
 } // namespace tensorc::tc
 
 #include "dialects/Tc/TcDialect.h.inc"

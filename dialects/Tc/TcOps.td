@@ -9,7 +9,8 @@ def Tc_Dialect : Dialect {
   let cppNamespace = "::tensorc::tc";
   let summary = "Operations on whole tensors";
   let description = [{
-    The input of tensorc. A program is a `func.func` on tensors of static shape.
+    The input of tensorc. A program is a `func.func` on tensors, whose extents
+    may be [dynamic](dynamic.md): below, a `?` agrees with any extent.
     An argument may also be a scalar of an element type, given at run time.
     Ops carry explicit types: promotion is the front ends' job. The element
     types are `i1` (bool), `i8` to `i64` (signed), `ui8` to `ui64`, `f16`,
@@ -20,14 +21,16 @@ def Tc_Dialect : Dialect {
     | Attribute | Meaning | Default |
     | --- | --- | --- |
     | `tc.strides = array<i64: 1, 128>` | in elements; zero and negative are allowed | row-major |
+    | `tc.strides = strided<[?, 1]>` | the same, with strides that each run gives | |
+    | `tc.order = array<i64: 1, 0>` | dense, with the axes in this order, the slowest first | row-major |
     | `tc.alignment = 4` | in bytes, of the element whose indices are all zero | 16 |
     | `tc.unsigned` | the signless integers stand for unsigned ones; set by `-tc-to-linalg` | signed |
     | `tc.old_result = 0` | the argument is what that result's memory holds before the call, and the caller does not pass it | passed |
 
     Constraints:
 
-    * (A1) `tc.strides` has one stride for each axis of a static shape, and the
-      offsets in bytes fit in 64 bits.
+    * (A1) `tc.strides` has one stride for each axis, and the offsets in bytes
+      fit in 64 bits.
     * (A2) A result does not overlap itself: no two indices reach one element.
     * (A3) `tc.alignment` is a power of two, from the size of an element (of one
       part, for complex numbers) up to 2^31.
@@ -35,6 +38,7 @@ def Tc_Dialect : Dialect {
     * (A5) There are no other `tc` attributes.
     * (A6) `tc.old_result` marks an argument, and names a tensor result with the
       same type and the same attributes otherwise.
+    * (A7) `tc.order` names each axis once, and does not go with `tc.strides`.
 
     `tc.pointwise`, `tc.reduce` and `tc.scan` have a region that computes on
     scalars, with the ops of `arith`, `math` and `complex`, and with `scf.if`,
@@ -53,6 +57,7 @@ def Tc_Dialect : Dialect {
   let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kStrides = "tc.strides";
+    static constexpr ::llvm::StringLiteral kOrder = "tc.order";
     static constexpr ::llvm::StringLiteral kAlignment = "tc.alignment";
     static constexpr ::llvm::StringLiteral kUnsigned = "tc.unsigned";
     static constexpr ::llvm::StringLiteral kOldResult = "tc.old_result";
@@ -76,9 +81,9 @@ def Tc_Strategy : I32EnumAttr<"Strategy", "how to order products", [
 def Tc_PathAttr : TypedArrayAttrBase<I64ArrayAttr, "list of lists of positions">;
 
 def Tc_Tensor : Type<And<[
-    AnyStaticShapeTensor.predicate,
+    AnyRankedTensor.predicate,
     CPred<"!::llvm::cast<::mlir::RankedTensorType>($_self).getEncoding()">]>,
-  "dense tensor of static shape", "::mlir::RankedTensorType">;
+  "dense ranked tensor", "::mlir::RankedTensorType">;
 
 def Tc_EinsumOp : Op<Tc_Dialect, "einsum", [Pure]> {
   let summary = "A sum of products, in Einstein's notation";
@@ -318,6 +323,28 @@ def Tc_IotaOp : Op<Tc_Dialect, "iota", [Pure]> {
   let hasVerifier = 1;
 }
 
+def Tc_CountOp : Op<Tc_Dialect, "count", [Pure]> {
+  let summary = "The number of elements along some axes";
+  let description = [{
+    The product of those extents, as a tensor with no axes. A mean over a dynamic
+    axis divides by it. No element of the operand is read.
+
+    ```mlir
+    %n = tc.count %x axes [1] : tensor<8x?xf32> -> tensor<i64>
+    ```
+
+    Constraints:
+
+    * (C1) The result is a `tensor<i64>`.
+    * (C2) `axes` are axes of the operand, in increasing order.
+  }];
+  let arguments = (ins Tc_Tensor:$input, DenseI64ArrayAttr:$axes);
+  let results = (outs Tc_Tensor:$result);
+  let assemblyFormat =
+    "$input `axes` $axes attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
+}
+
 class Tc_ViewOp<string mnemonic, string how = "">
     : Op<Tc_Dialect, mnemonic, [Pure]> {
   let results = (outs Tc_Tensor:$result);
@@ -389,7 +416,7 @@ def Tc_ReshapeOp : Tc_ViewOp<"reshape"> {
 }
 
 def Tc_SliceOp
-    : Tc_ViewOp<"slice", "`offsets` $offsets `sizes` $sizes `steps` $steps"> {
+    : Tc_ViewOp<"slice", "`offsets` $offsets `sizes` custom<Sizes>($sizes) `steps` $steps"> {
   let summary = "Evenly spaced elements along each axis";
   let description = [{
     Along each axis, position `i` of the result is position `offset + i * step` of
@@ -400,6 +427,9 @@ def Tc_SliceOp
     %y = tc.slice %x offsets [1, 5] sizes [2, 3] steps [1, -2]
         : tensor<4x6xf32> -> tensor<2x3xf32>
     ```
+
+    A size of `?` takes all positions up to the end of the axis. With such a size,
+    or along a dynamic axis, a negative offset counts from the end.
 
     Constraints:
 

@@ -29,7 +29,8 @@ LogicalResult tc::verifyElementTypes(Operation *op) {
 }
 
 LogicalResult tc::verifyResultType(Value result, Type expected) {
-  if (result.getType() == expected)
+  if (getElementTypeOrSelf(result) == getElementTypeOrSelf(expected) &&
+      succeeded(verifyCompatibleShape(result.getType(), expected)))
     return success();
   Operation *op = result.getDefiningOp();
   InFlightDiagnostic error = op->emitOpError("gives ")

@@ -1,5 +1,6 @@
 //===- ViewOps.cpp - tc.iota and the views --------------------------------===//
 
+#include "dialects/Tc/Formulas.h"
 #include "dialects/Tc/TcOps.h"
 #include "dialects/Tc/Verification.h"
 
@@ -42,6 +43,16 @@ LogicalResult IotaOp::verify() {
     return failure();
   // (C2)
   return verifyAxes(*this, getAxes(), getResult());
+}
+
+//===----------------------------------------------------------------------===//
+// tc.count
+//===----------------------------------------------------------------------===//
+
+LogicalResult CountOp::verify() {
+  auto number = RankedTensorType::get({}, IntegerType::get(getContext(), 64));
+  return failure(failed(verifyResultType(getResult(), number)) ||   // (C1)
+                 failed(verifyAxes(*this, getAxes(), getInput()))); // (C2)
 }
 
 //===----------------------------------------------------------------------===//
@@ -98,7 +109,8 @@ LogicalResult BroadcastOp::verify() {
     return refuse() << ", which has fewer axes";
   // (C3)
   for (auto [extent, target] : llvm::zip_equal(from, to.take_back(from.size())))
-    if (extent != target && extent != 1)
+    if (extent != target && extent != 1 && extent != kDynamic &&
+        target != kDynamic)
       return refuse() << ": the extent " << extent << " is neither " << target
                       << " nor 1";
   return success();
@@ -134,7 +146,10 @@ LogicalResult ReshapeOp::verify() {
   if (failed(verifyViewType(*this, to)))
     return failure();
 
-  // (C2)
+  // (C2); where anything is dynamic, -tc-bind-extents sees to it.
+  if (llvm::is_contained(from, kDynamic) || llvm::is_contained(to, kDynamic) ||
+      !getTypicalValues(*this).empty())
+    return success();
   std::optional<int64_t> before = countElements(from);
   std::optional<int64_t> after = countElements(to);
   if (!before || !after)
@@ -165,12 +180,13 @@ static LogicalResult verifyRange(SliceOp op, size_t axis, int64_t extent) {
   int64_t offset = op.getOffsets()[axis], size = op.getSizes()[axis],
           step = op.getSteps()[axis];
   // (C2)
-  if (size < 0)
+  if (size < 0 && size != kDynamic)
     return op.emitOpError("has the negative size ")
            << size << " along axis " << axis;
   if (step == 0)
     return op.emitOpError("has a step of 0 along axis ") << axis;
-  if (size == 0)
+  if (size == 0 || size == kDynamic || extent == kDynamic ||
+      !getTypicalValues(op).empty())
     return success();
 
   // (C3)
@@ -199,13 +215,18 @@ LogicalResult SliceOp::verify() {
     if (failed(verifyRange(*this, axis, extent)))
       return failure();
   // (C4)
+  if (shapeOf(getResult()) != getSizes())
+    return emitOpError("gives ")
+           << withShape(getInput(), getSizes())
+           << ", but its result has the type " << getType();
   return verifyViewType(*this, getSizes());
 }
 
 /// A slice of full size takes all elements, in order unless it goes backwards.
 OpFoldResult SliceOp::fold(FoldAdaptor) {
   for (auto [size, step] : llvm::zip_equal(getSizes(), getSteps()))
-    if (size > 1 && step < 0)
+    if (size == kDynamic || (size > 1 && step < 0) ||
+        (*this)->hasAttr(kFormulasAttr))
       return {};
   return getInput().getType() == getType() ? getInput() : OpFoldResult();
 }

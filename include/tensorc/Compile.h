@@ -31,6 +31,11 @@ struct CompileOptions {
   bool tune = false;
   /// The most bytes of workspace that the plan may need.
   std::optional<size_t> memoryLimit;
+
+  /// Lets a program that keeps arriving with new sizes take one dynamic version
+  /// for all of them. A size that is asked for often still gets its own. This
+  /// is always on for einsum().
+  bool shareAcrossSizes = false;
 };
 
 /// Compiles the function `entry` of an MLIR module; an empty name means its
@@ -39,6 +44,9 @@ TENSORC_API Result<Plan> compile(std::string_view mlir,
                                  std::string_view entry = {},
                                  const CompileOptions &options = {},
                                  std::string_view sourceName = "<program>");
+
+/// How many programs this process has compiled, or read from the disk cache.
+TENSORC_API uint64_t compileCount();
 
 } // namespace tensorc
 

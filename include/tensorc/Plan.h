@@ -84,11 +84,23 @@ public:
   /// The numbers that each run takes. New values never compile anything.
   const std::vector<DType> &scalars() const;
   const std::vector<TensorType> &outputs() const;
+  /// Zero if it depends on dynamic extents: `specialize` tells it then.
   size_t workspaceBytes() const;
   std::vector<KernelSummary> kernels() const;
   /// The operands, the order of the products, the kernels with their schedules
   /// and the workspace, for people to read.
   std::string explain() const;
+
+  /// Whether the code was compiled for kDynamic extents or strides.
+  bool isDynamic() const;
+
+  /// The plan for operands of just these types, whose outputs and workspace are
+  /// therefore known. It shares this plan's code, so nothing is compiled.
+  /// `outputs` are needed only to choose their dynamic strides, or extents that
+  /// no input decides. Where strides are left empty, the plan's own or dense
+  /// ones are taken.
+  Result<Plan> specialize(std::span<const TensorType> inputs,
+                          std::span<const TensorType> outputs = {}) const;
 
   /// Loads the code now, which the first run on `device` would otherwise do.
   /// For a Cuda plan, the host stands for the calling thread's current GPU.
@@ -107,6 +119,8 @@ public:
              const RunOptions &options = {}) const;
 
 private:
+  friend runtime::Executable;
+
   std::shared_ptr<runtime::Executable> executable;
 };
 

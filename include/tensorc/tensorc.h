@@ -189,6 +189,18 @@ typedef struct tensorc_plan_info {
 TENSORC_C_API tensorc_status
 tensorc_plan_get_info(const tensorc_plan *plan, const tensorc_plan_info **info);
 
+/** An extent or a stride that only each run's operands give. */
+#define TENSORC_DYNAMIC INT64_MIN
+
+/** The plan for operands of just these types, whose info has their outputs and
+    workspace. It shares the code of `plan`, and is destroyed separately.
+    `outputs` are needed only to choose their dynamic strides, or extents that
+    no input decides. */
+TENSORC_C_API tensorc_status
+tensorc_plan_specialize(const tensorc_plan *plan, const tensorc_type *inputs,
+                        size_t input_count, const tensorc_type *outputs,
+                        size_t output_count, tensorc_plan **specialized);
+
 /** Loads the code now, which the first run on `device` would otherwise do. For
    a CUDA plan, the host stands for the calling thread's current GPU. */
 TENSORC_C_API tensorc_status tensorc_plan_load(const tensorc_plan *plan,

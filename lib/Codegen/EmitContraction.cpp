@@ -33,7 +33,7 @@ public:
                      const ContractionLayout &layout)
       : kernel(kernel), b(kernel.builder), schedule(schedule), layout(layout),
         block(b, layout.launch.threads, kernel.offsetType(schedule.tile)),
-        zero(b, block.offsetType, 0), steps(volume(layout.steps)),
+        zero(b, block.offsetType, 0), steps(exactVolume(layout.steps)),
         copyA(makeCopy(layout.a)), copyB(makeCopy(layout.b)),
         output(makeCursor(layout.c)) {
     if (layout.usesTma)
@@ -62,7 +62,7 @@ private:
   ThreadBlock block;
   Index zero;
   /// For each tile.
-  int64_t steps;
+  Size steps;
   TileCopy copyA, copyB;
   TileCursor output;
   /// For TMA; cp.async needs only the block's barrier.
@@ -153,7 +153,8 @@ void ContractionEmitter::awaitStep(Index step) {
   // The barrier here also frees the stage that the last step read.
   if (!ring)
     awaitCopies(block, layout.prefetch - 1);
-  if (layout.isPersistent() || layout.prefetch < steps)
+  if (layout.isPersistent() || !steps.isStatic() ||
+      layout.prefetch < steps.typical())
     fetch(step + layout.prefetch);
   if (ring)
     ring->awaitFill(step);

@@ -76,6 +76,11 @@ static Status emitKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
   TC_TRY_LET(device, schedule::describeArch(arch));
   TC_TRY_LET(parsed, schedule::parseSchedule(text));
   schedule::Problem problem = plan::describe(nest);
+  if (schedule::Kind kind = kindOf(parsed);
+      !problem.isStatic() &&
+      (kind == schedule::Kind::Wgmma || kind == schedule::Kind::Tma))
+    return invalidArgument("schedule '", text.str(),
+                           "' needs static extents and strides");
 
   auto emit = [&](const auto &schedule) -> Status {
     auto layout = layOut(problem, schedule, device);
@@ -91,7 +96,7 @@ static Status emitKernel(plan::NestOp nest, gpu::GPUModuleOp kernels,
     emitBody(NestKernel(nest, problem, b, kernel.getArguments()), schedule,
              *layout);
     gpu::ReturnOp::create(b);
-    replaceWithLaunch(nest, kernel, layout->launch, text);
+    replaceWithLaunch(nest, kernel, layout->launch, text, b.sizeParameters());
     return {};
   };
   auto refuse = [&](const schedule::ChainSchedule &) {

@@ -27,15 +27,21 @@ public:
       : kernel(kernel), b(kernel.builder), schedule(schedule), layout(layout),
         block(b, schedule.threads, kernel.offsetType()),
         team(block, schedule.team, layout.memberStride), member(team.member()),
-        itemWidth(schedule.kind == Kind::Row ? 1 : schedule.width) {}
+        itemWidth(schedule.kind == Kind::Row ? 1 : schedule.width),
+        itemCount(kernel.problem.hasTail()
+                      ? kernel.problem.extents.exact(0).over(itemWidth)
+                      : exactVolume(layout.items)) {}
 
   void emit();
 
 private:
+  void emitItems();
+  void emitTail();
   void findItems();
+
   SmallVector<Tuple> sumTerms();
   SmallVector<Tuple> addTerms(SmallVector<Tuple> sums, Index first,
-                              int64_t rounds, bool mayOverrun);
+                              int64_t rounds, int64_t safeRounds);
   Strip outputStrip(const Clamped &item) const;
 
   const NestKernel &kernel;
@@ -47,11 +53,12 @@ private:
   Index member;
   /// The outputs in one item.
   int64_t itemWidth;
+  Size itemCount;
   SmallVector<Clamped> items;
 };
 } // namespace
 
-static Clamped clamp(Index index, int64_t end, bool mayOverrun) {
+static Clamped clamp(Index index, const Size &end, bool mayOverrun) {
   if (!mayOverrun)
     return {index, {}};
   return {index.min(end - 1), index < end};
@@ -59,17 +66,19 @@ static Clamped clamp(Index index, int64_t end, bool mayOverrun) {
 
 void SweepEmitter::findItems() {
   int64_t teams = schedule.threads / schedule.team;
-  int64_t count = volume(layout.items), perBlock = teams * schedule.repeat;
+  int64_t perBlock = teams * schedule.repeat;
   Index ownTeam = schedule.kind == Kind::Row ? block.thread / schedule.team
                                              : block.thread % teams;
   Index first = block.number * perBlock + ownTeam.widenedTo(block.offsetType);
   for (int64_t i = 0; i < schedule.repeat; ++i)
-    items.push_back(clamp(first + i * teams, count, count % perBlock != 0));
+    items.push_back(
+        clamp(first + i * teams, itemCount, !itemCount.isMultipleOf(perBlock)));
 }
 
-/// Adds `rounds` strips of terms to each item's sums.
+/// Adds `rounds` strips of terms to each item's sums. All but the first
+/// `safeRounds` may lie past the end.
 SmallVector<Tuple> SweepEmitter::addTerms(SmallVector<Tuple> sums, Index first,
-                                          int64_t rounds, bool mayOverrun) {
+                                          int64_t rounds, int64_t safeRounds) {
   struct Loaded {
     size_t item;
     Value isReal;
@@ -77,11 +86,10 @@ SmallVector<Tuple> SweepEmitter::addTerms(SmallVector<Tuple> sums, Index first,
   };
   std::vector<Loaded> strips;
   for (int64_t round = 0; round < rounds; ++round) {
-    Clamped term =
-        clamp(first + member + round * schedule.team, volume(layout.terms),
-              mayOverrun && round == rounds - 1);
+    Clamped term = clamp(first + member + round * schedule.team,
+                         exactVolume(layout.terms), round >= safeRounds);
     for (auto [position, item] : llvm::enumerate(items)) {
-      auto offset = [&](const PerMode &strides) {
+      auto offset = [&](const Hinted &strides) {
         return offsetOf(layout.items, item.index, strides) +
                offsetOf(layout.terms, term.index, strides);
       };
@@ -103,28 +111,57 @@ SmallVector<Tuple> SweepEmitter::addTerms(SmallVector<Tuple> sums, Index first,
 
 /// The sums for each output of each item.
 SmallVector<Tuple> SweepEmitter::sumTerms() {
-  int64_t count = volume(layout.terms), step = schedule.team * schedule.unroll;
-  int64_t whole = count - count % step;
+  Size count = exactVolume(layout.terms);
+  int64_t step = schedule.team * schedule.unroll;
+  // The loop takes all of a dynamic count, at the price of a test for each
+  // load.
+  int64_t rest = count.isStatic() ? count.typical() % step : 0;
+  Size whole = count - rest;
   Index zero(b, block.offsetType, 0);
   SmallVector<Tuple> sums(items.size() * itemWidth, kernel.identities());
   sums = b.loopOverTuples(
       zero, whole, step, sums, [&](Index first, SmallVector<Tuple> carried) {
-        return addTerms(std::move(carried), first, schedule.unroll, false);
+        return addTerms(std::move(carried), first, schedule.unroll,
+                        whole.isMultipleOf(step) ? schedule.unroll : 0);
       });
-  sums = addTerms(sums, zero + whole, ceilDiv(count - whole, schedule.team),
-                  count % schedule.team != 0);
+  if (rest != 0)
+    sums = addTerms(sums, zero + whole, ceilDiv(rest, schedule.team),
+                    rest / schedule.team);
+
   return team.reduce(
       sums, [&](ValueRange x, ValueRange y) { return kernel.combine(x, y); });
 }
 
 Strip SweepEmitter::outputStrip(const Clamped &item) const {
-  auto offset = [&](const PerMode &strides) {
+  auto offset = [&](const Hinted &strides) {
     return offsetOf(layout.items, item.index, strides);
   };
   return {offset, itemWidth > 1 ? layout.vectorMode : std::nullopt, itemWidth};
 }
 
+/// The elements past the last whole vector go to the first threads of block 0.
+void SweepEmitter::emitTail() {
+  Size extent = kernel.problem.extents.exact(0);
+  Index element =
+      block.thread.widenedTo(block.offsetType) + itemCount * itemWidth;
+  b.ifThen(b.both(block.number < 1, element < extent), [&] {
+    Strip strip = {
+        [&](const Hinted &strides) { return element * strides.exact(0); }};
+    SmallVector<Values> inputs;
+    for (const Operand &extra : kernel.problem.extras)
+      inputs.push_back(kernel.load(extra, strip));
+    kernel.finishAndStore(strip, inputs);
+  });
+}
+
 void SweepEmitter::emit() {
+  if (itemCount == exactVolume(layout.items))
+    return emitItems();
+  b.ifThen(block.number * 0 < itemCount, [&] { emitItems(); });
+  emitTail();
+}
+
+void SweepEmitter::emitItems() {
   findItems();
   if (kernel.problem.rowwise) {
     for (const Clamped &item : items)

@@ -5,6 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/ChainOp.h"
 #include "lib/Transforms/Plan/ChainAnalysis.h"
+#include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -106,16 +107,21 @@ static ArrayAttr bindTensorMaps(plan::NestOp nest,
 
 void codegen::replaceWithLaunch(Operation *work, Operation *kernel,
                                 const schedule::LaunchShape &shape,
-                                StringRef scheduleText) {
+                                StringRef scheduleText,
+                                ArrayRef<Size> sizeParameters) {
   OpBuilder b(work);
   auto symbol =
       SymbolRefAttr::get(SymbolTable::getSymbolName(kernel->getParentOp()),
                          FlatSymbolRefAttr::get(kernel));
-  plan::LaunchOp::create(
+  auto launch = plan::LaunchOp::create(
       b, work->getLoc(), symbol, shape.blocks, shape.threads, shape.sharedBytes,
       kernelArguments(work).getArrayRef(), plan::summarizeWork(work),
       scheduleText,
       bindTensorMaps(collectNests(work).back(), shape.tensorMaps));
+  SizeList sizes = {shape.exactBlocks.value_or(shape.blocks),
+                    shape.exactThreads.value_or(shape.threads)};
+  llvm::append_range(sizes, sizeParameters);
+  tc::setFormulas(launch, sizes);
   work->erase();
 }
 
@@ -127,17 +133,21 @@ NestKernel::NestKernel(plan::NestOp nest, const schedule::Problem &problem,
   SetVector<Value> arguments = kernelArguments(plan::getKernelOp(nest));
   known.map(arguments, parameters);
   tensorMaps = parameters.drop_front(arguments.size());
-  for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
-    plan::AccessAttr access = nest.getAccess(position);
-    pointers.push_back(Pointer(builder, known.lookupOrNull(buffer),
-                               access.getElement(), access.getAlignment()) +
-                       access.getOffset());
+  plan::Nest parts = plan::Nest::read(nest);
+  for (const plan::Access &access : parts.accesses()) {
+    Value address = known.lookupOrNull(access.buffer);
+    Pointer first(builder, address, access.element, access.alignment);
+    Index zero(builder, builder.getI64Type(), 0);
+    pointers.push_back(address ? first + (zero + access.offset) : first);
+    offsets.push_back(access.offset);
   }
   for (Value value : capturedValues(nest))
     captures.map(value, evaluate(value, known));
 }
 
 Type NestKernel::offsetType(ArrayRef<int64_t> tile) const {
+  if (problem.isDynamic)
+    return builder.getI64Type();
   // Leaves room for the indices that a last, partial block runs past the end.
   constexpr double kLimit = INT32_MAX - (1 << 24);
   auto paddedExtent = [&](unsigned mode) -> double {
@@ -172,33 +182,42 @@ int64_t NestKernel::accessWidth(const Operand &operand,
                     : 1;
 }
 
+/// The distance of a strip's element from its first.
+static Index offsetWithin(const Index &first, const Operand &operand,
+                          const Strip &strip, int64_t element) {
+  Index steps = first * 0 + element;
+  return strip.mode ? steps * operand.strides.exact(*strip.mode) : first * 0;
+}
+
 Values NestKernel::load(const Operand &operand, const Strip &strip) const {
   Index offset = strip.offset(operand.strides);
-  int64_t stride = strip.mode ? operand.strides[*strip.mode] : 0;
   Values values;
   if (operand.isIota) {
-    Index first = offset.widenedTo(builder.getI64Type()) +
-                  nest.getAccess(positionOf(operand)).getOffset();
+    Index first =
+        offset.widenedTo(builder.getI64Type()) + offsets[positionOf(operand)];
     for (int64_t i = 0; i < strip.width; ++i)
-      values.push_back((first + i * stride).value());
+      values.push_back(
+          (first + offsetWithin(first, operand, strip, i)).value());
     return values;
   }
   Pointer first = pointerTo(operand) + offset;
-  if (stride == 0)
+  if (!strip.mode || operand.strides[*strip.mode] == 0)
     return Values(strip.width, first.load(1)[0]);
   int64_t width = accessWidth(operand, strip);
   for (int64_t i = 0; i < strip.width; i += width)
-    values.append((first + i * stride).load(width));
+    values.append(
+        (first + offsetWithin(offset, operand, strip, i)).load(width));
   return values;
 }
 
 void NestKernel::store(const Operand &operand, const Strip &strip,
                        ArrayRef<Value> values) const {
-  Pointer first = pointerTo(operand) + strip.offset(operand.strides);
-  int64_t stride = strip.mode ? operand.strides[*strip.mode] : 0;
+  Index offset = strip.offset(operand.strides);
+  Pointer first = pointerTo(operand) + offset;
   int64_t width = accessWidth(operand, strip);
   for (int64_t i = 0; i < strip.width; i += width)
-    (first + i * stride).store(values.slice(i, width));
+    (first + offsetWithin(offset, operand, strip, i))
+        .store(values.slice(i, width));
 }
 
 Value NestKernel::evaluate(Value value, IRMapping &known) const {

@@ -39,12 +39,13 @@ void annotateBuffers(mlir::Operation *work, mlir::Operation *kernel,
 /// Replaces `work` by a launch of `kernel`, a function in a nested module.
 void replaceWithLaunch(mlir::Operation *work, mlir::Operation *kernel,
                        const schedule::LaunchShape &shape,
-                       llvm::StringRef scheduleText);
+                       llvm::StringRef scheduleText,
+                       llvm::ArrayRef<Size> sizeParameters = {});
 
 /// Consecutive indices along one mode.
 struct Strip {
   /// The offset of the first under given strides.
-  std::function<Index(const schedule::PerMode &)> offset;
+  std::function<Index(const schedule::Hinted &)> offset;
   std::optional<unsigned> mode;
   int64_t width = 1;
 };
@@ -58,7 +59,7 @@ public:
   KernelBuilder &builder;
 
   /// i32 if that holds every index and offset, even of tiles that overhang the
-  /// problem; otherwise i64.
+  /// problem; otherwise, or if anything is dynamic, i64.
   mlir::Type offsetType(llvm::ArrayRef<int64_t> tile = {}) const;
 
   /// The element of `operand` whose indices are all zero.
@@ -110,6 +111,7 @@ private:
   mutable plan::NestOp nest;
   llvm::SmallVector<Pointer> pointers;
   Values tensorMaps;
+  llvm::SmallVector<Size> offsets;
   /// The kernel's own copies of what the nest's regions use from outside.
   mlir::IRMapping captures;
   std::optional<std::array<mlir::Value, 2>> multiplicands;

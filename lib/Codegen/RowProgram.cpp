@@ -30,7 +30,8 @@ public:
         body(kernel.finishBody()),
         zero(walk.rows.offset(kernel.problem.outputs[0].strides) * 0),
         member(walk.team ? walk.team->member() : zero),
-        teamSize(walk.team ? walk.team->size : 1), length(volume(walk.strips)),
+        teamSize(walk.team ? walk.team->size : 1),
+        length(exactVolume(walk.strips)),
         uniform(walk.rows.width, kernel.captured()) {}
 
   void emit();
@@ -55,7 +56,7 @@ private:
   Index zero, member;
   int64_t teamSize;
   /// In strips.
-  int64_t length;
+  Size length;
   /// For each row, the values that are the same all along it.
   SmallVector<IRMapping> uniform;
   DenseSet<Value> varying;
@@ -85,11 +86,12 @@ Chunk RowEmitter::loadChunk(const Index &first, int64_t strips) const {
   for (int64_t start = 0; start < strips; start += teamSize) {
     Index index = first + member + start;
     Value exists;
-    if (start + teamSize > strips) {
+    if (length.isStatic() ? start + teamSize > strips
+                          : !length.isMultipleOf(strips)) {
       exists = index < length;
       index = index.min(length - 1);
     }
-    auto offset = [this, index](const PerMode &strides) {
+    auto offset = [this, index](const Hinted &strides) {
       return walk.rows.offset(strides) + offsetOf(walk.strips, index, strides);
     };
     Strip strip = {offset, walk.vectorMode, walk.width * walk.rows.width};
@@ -111,7 +113,10 @@ Sums RowEmitter::forEachChunk(const Sums &carried, bool anyOrder,
   if (resident)
     return visit(*resident, carried);
 
-  int64_t step = teamSize * walk.unroll, whole = length - length % step;
+  // The loop takes all of a dynamic row, whose last chunk may overrun.
+  int64_t step = teamSize * walk.unroll;
+  int64_t left = length.isStatic() ? length.typical() % step : 0;
+  Size whole = (length - left).piecesOf(step) * step;
   bool backwards =
       anyOrder && walk.team && std::exchange(goesBackwards, !goesBackwards);
   Sums sums = b.loopOverTuples(
@@ -120,8 +125,10 @@ Sums RowEmitter::forEachChunk(const Sums &carried, bool anyOrder,
             loadChunk(backwards ? first * -1 + (whole - step) : first, step);
         return visit(chunk, std::move(state));
       });
-  Chunk rest = loadChunk(zero + whole, length - whole);
-  return rest.empty() ? sums : visit(rest, sums);
+  if (left == 0)
+    return sums;
+  Chunk rest = loadChunk(zero + whole, left);
+  return visit(rest, sums);
 }
 
 Tuple RowEmitter::evaluate(ValueRange values, Piece &piece,
@@ -253,8 +260,8 @@ void RowEmitter::emit() {
            llvm::zip_equal(uniform, kernel.load(extra, walk.rows)))
         known.map(argument, value);
   }
-  if (length <= teamSize * walk.unroll)
-    resident = loadChunk(zero, length);
+  if (length.isStatic() && length.typical() <= teamSize * walk.unroll)
+    resident = loadChunk(zero, length.typical());
 
   for (Operation &op : body.without_terminator()) {
     if (auto reduction = dyn_cast<plan::ReduceOp>(op))

@@ -17,7 +17,7 @@ forEachStrip(TileCursor &cursor, const TileOrigin &origin,
   mlir::Block *home = b.getInsertionBlock();
   cursor.ifTakingPart([&] {
     for (int64_t round = 0; round < cursor.walk.rounds(); ++round) {
-      auto offset = [&](const schedule::PerMode &strides) {
+      auto offset = [&](const schedule::Hinted &strides) {
         return b.hoistTo(home, [&] { return origin.offset(strides); }) +
                cursor.offset(round, strides);
       };

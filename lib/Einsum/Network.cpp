@@ -47,7 +47,7 @@ std::string Network::spell(llvm::ArrayRef<Modes> operands,
 }
 
 std::string notation::formatTuple(llvm::ArrayRef<int64_t> numbers) {
-  return "(" + llvm::join(llvm::map_to_vector(numbers, llvm::itostr), ", ") +
+  return "(" + llvm::join(llvm::map_to_vector(numbers, formatExtent), ", ") +
          ")";
 }
 
@@ -60,7 +60,7 @@ Modes notation::toSet(Modes modes) {
 Status notation::checkShape(Shape shape, std::string_view owner) {
   int64_t room = int64_t{1} << kMaxElementsLog2;
   for (int64_t extent : shape) {
-    if (extent < 0)
+    if (extent < 0 && extent != kDynamic)
       return invalidArgument(owner, " has a negative extent in its shape ",
                              formatTuple(shape));
     // An empty tensor's strides must not overflow either.
@@ -148,18 +148,24 @@ Status Binder::expandInput(size_t operand) {
   return {};
 }
 
+/// A dynamic extent agrees with any but 1, which broadcasts.
+static bool mayBeEqual(int64_t a, int64_t b) {
+  return a == b || (std::min(a, b) == kDynamic && std::max(a, b) != 1);
+}
+
 Status Binder::bindExtents(size_t operand) {
   std::map<Label, int64_t> own;
   for (auto [label, extent] : llvm::zip(inputs[operand], shapes[operand])) {
     int64_t first = own.try_emplace(label, extent).first->second;
-    if (first != extent)
-      return invalidArgument(describe(label), " has extents ", first, " and ",
-                             extent, " in operand ", operand,
+    if (!mayBeEqual(first, extent))
+      return invalidArgument(describe(label), " has extents ",
+                             formatExtent(first), " and ", formatExtent(extent),
+                             " in operand ", operand,
                              ", but a diagonal needs equal extents");
     Binding &binding = bindings[label];
-    if (binding.extent == 1)
+    if (binding.extent == 1 || (binding.extent == kDynamic && extent != 1))
       binding = {extent, operand};
-    else if (extent != 1 && extent != binding.extent)
+    else if (extent != 1 && !mayBeEqual(extent, binding.extent))
       return invalidArgument(describe(label), " has extent ", binding.extent,
                              " in operand ", binding.source, " but extent ",
                              extent, " in operand ", operand);
@@ -198,12 +204,12 @@ Modes Binder::assignModes(const Term &term, Shape shape) {
   Modes modes;
   for (auto [label, extent] : llvm::zip(term, shape)) {
     Binding &binding = bindings[label];
-    if (extent != binding.extent) {
+    if (extent == 1 && binding.extent != 1) {
       modes.push_back(addMode(binding.letter, 1));
       continue;
     }
     if (!binding.mode)
-      binding.mode = addMode(binding.letter, extent);
+      binding.mode = addMode(binding.letter, binding.extent);
     modes.push_back(*binding.mode);
   }
   return modes;

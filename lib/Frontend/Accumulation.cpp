@@ -92,8 +92,11 @@ void frontend::makeAccumulating(func::ReturnOp returnOp) {
     linalg::YieldOp::create(body, tc::createCast(body, updated, scale, output));
   };
   ImplicitLocOpBuilder b(returnOp.getLoc(), returnOp);
-  Value init =
-      tensor::EmptyOp::create(b, result.getShape(), tc::toSignless(output));
+  // The body ignores its init, which only gives the shape.
+  Value init = result.hasStaticShape()
+                   ? tensor::EmptyOp::create(b, result.getShape(),
+                                             tc::toSignless(output))
+                   : old;
   SmallVector<AffineMap> maps(3, b.getMultiDimIdentityMap(result.getRank()));
   SmallVector<utils::IteratorType> iterators(result.getRank(),
                                              utils::IteratorType::parallel);

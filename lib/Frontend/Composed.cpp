@@ -21,7 +21,8 @@ Expr expr::glu(const Expr &x, int64_t axis) {
   return checked("glu", {x}, [&]() -> Result<Expr> {
     TC_TRY_LET(types, promoteReals({x}));
     TC_TRY_LET(along, resolveAxis(axis, x));
-    if (x.shape().empty() || x.shape()[along] % 2 != 0)
+    if (x.shape().empty() || x.shape()[along] % 2 != 0 ||
+        x.shape()[along] == kDynamic)
       return invalidArgument("axis ", along, " of ", spell(x),
                              " must have an even extent");
     int64_t half = x.shape()[along] / 2;

@@ -68,6 +68,14 @@ static Result<DType> chooseComputeType(const Network &network,
   return *requested;
 }
 
+/// The order of the products takes a dynamic extent for 128, or for less where
+/// so many would make the einsum look infeasible.
+static void assumeTypicalExtents(Network &network) {
+  if (int64_t dynamic = llvm::count(network.extents, kDynamic))
+    std::ranges::replace(network.extents, kDynamic,
+                         1 << std::clamp<int64_t>(35 / dynamic, 1, 7));
+}
+
 static Result<Analysis> analyze(const Expression &expression,
                                 std::span<const TensorType> operands,
                                 const EinsumOptions &options) {
@@ -84,11 +92,11 @@ static Result<Analysis> analyze(const Expression &expression,
   }
   TC_TRY_LET(network, notation::bindShapes(subscripts, shapes));
   TC_TRY_LET(dtype, chooseComputeType(network, operands, options.dtype));
+  TensorType result = {dtype, network.shapeOf(network.output)};
+  assumeTypicalExtents(network);
   TC_TRY_LET(tree,
              notation::chooseOrder(network, options.optimize, options.search));
-  return Analysis{network,
-                  {dtype, network.shapeOf(network.output)},
-                  notation::toPath(tree),
+  return Analysis{network, result, notation::toPath(tree),
                   notation::planSteps(tree, layouts)};
 }
 

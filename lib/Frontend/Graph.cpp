@@ -65,7 +65,8 @@ static Result<TensorType> typeOf(const Output &output,
     return type;
   }
   const TensorType &type = *output.type;
-  if (Status valid = runtime::validateOutput(type, name); !valid.ok())
+  if (Status valid = runtime::validateOutput(runtime::smallestOf(type), name);
+      !valid.ok())
     return makeError(valid.code(), spellOrigin(value), ": ", valid.message());
   if (type.shape != value.shape())
     return invalidArgument(name, " has the shape ", formatList(type.shape),

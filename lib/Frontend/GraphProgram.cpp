@@ -234,6 +234,13 @@ Value Lowering::lower(const Node &node) {
   if (node.as<Cast>())
     return createCast(node.operands[0], node.dtype);
 
+  if (const auto *count = node.as<Count>()) {
+    const Expr &x = node.operands[0];
+    return tc::CountOp::create(
+        builder, toTensorType(*builder.getContext(), node.dtype, {}),
+        values.at(elementOf(x, x.dtype()).source), count->axes);
+  }
+
   Value source = valueOf(node.operands[0]);
   if (node.as<SecondResult>())
     return source.getDefiningOp()->getResult(1);

@@ -63,6 +63,8 @@ Expr::Expr(const Scalar &number) : Expr(createLiteral(number)) {}
 
 /// Dense strides with the axes in the order of `type`'s, if those have one.
 static std::vector<int64_t> denseStridesLike(const TensorType &type) {
+  if (runtime::isDynamic(type))
+    return {};
   std::vector<int64_t> given = runtime::stridesOf(type);
   for (auto [extent, stride] : llvm::zip(type.shape, given))
     if (extent == 0 || (extent > 1 && stride == 0))
@@ -81,7 +83,7 @@ static std::vector<int64_t> denseStridesLike(const TensorType &type) {
 
 Expr Expr::input(const TensorType &type) {
   return checked("input", {}, [&]() -> Result<Expr> {
-    TC_TRY(runtime::validate(type, "the tensor"));
+    TC_TRY(runtime::validate(runtime::smallestOf(type), "the tensor"));
     return Node::create({.operation = Input{type},
                          .dtype = type.dtype,
                          .shape = type.shape,
@@ -155,7 +157,7 @@ Status expr::checkBroadcast(const Expr &x, const Shape &shape) {
   bool fits = x.shape().size() <= shape.size();
   for (auto [from, to] :
        llvm::zip(llvm::reverse(x.shape()), llvm::reverse(shape)))
-    fits &= from == 1 || from == to;
+    fits &= from == 1 || from == to || from == kDynamic || to == kDynamic;
   if (fits)
     return {};
   return invalidArgument(spell(x), " does not broadcast to the shape ",

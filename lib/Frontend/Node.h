@@ -62,13 +62,18 @@ struct Reduce {
   std::vector<int64_t> axes;
 };
 struct SecondResult {};
+/// The number of elements along the axes, which ascend, as an i64.
+struct Count {
+  std::vector<int64_t> axes;
+};
+
 struct Cumsum {
   int64_t axis;
 };
 
 using Operation = std::variant<Input, ScalarInput, Literal, Cast, NamedOp,
                                Contraction, Transpose, Reshape, Broadcast,
-                               Slice, Reduce, SecondResult, Cumsum>;
+                               Slice, Reduce, SecondResult, Count, Cumsum>;
 
 struct Node {
   static const Node &of(const Expr &expr) { return *expr.node; }

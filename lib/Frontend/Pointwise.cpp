@@ -20,9 +20,9 @@ static Result<Shape> broadcastShapes(const std::vector<Expr> &operands) {
       shape.insert(shape.begin(), operand.shape().size() - shape.size(), 1);
     for (auto [extent, own] :
          llvm::zip(llvm::reverse(shape), llvm::reverse(operand.shape()))) {
-      if (extent == 1)
+      if (extent == 1 || (extent == kDynamic && own != 1))
         extent = own;
-      else if (own != 1 && own != extent)
+      else if (own != 1 && own != kDynamic && own != extent)
         return invalidArgument(spellAll(operands),
                                " do not broadcast: the extents ", extent,
                                " and ", own, " differ, and neither is 1");

@@ -27,13 +27,18 @@ class Rows {
 public:
   static Result<Rows> of(const Expr &x, const Axes &axes);
 
+  /// kDynamic if it depends on a dynamic extent.
   int64_t length() const { return rowLength; }
+  /// The same for the program to compute with, as a `dtype`.
+  Expr count(const Expr &x, DType dtype) const;
   /// One value for each row of `x`, without the reduced axes.
   Expr reduce(Combiner combiner, const Expr &x) const;
   /// Brings those axes back, with one element each.
   Expr keep(const Expr &reduced) const { return reshape(reduced, keptShape); }
 
-  Expr mean(const Expr &x) const { return reduce(Combiner::Sum, x) / length(); }
+  Expr mean(const Expr &x) const {
+    return reduce(Combiner::Sum, x) / count(x, partOf(x.dtype()));
+  }
 
 private:
   std::vector<int64_t> axes;
@@ -76,12 +81,19 @@ Result<Rows> Rows::of(const Expr &x, const Axes &axes) {
     rows.keptShape.push_back(isReduced[axis] ? 1 : extent);
     if (isReduced[axis]) {
       rows.axes.push_back(axis);
-      rows.rowLength *= extent;
+      bool isKnown = rows.rowLength != kDynamic && extent != kDynamic;
+      rows.rowLength = isKnown ? rows.rowLength * extent : kDynamic;
     } else {
       rows.droppedShape.push_back(extent);
     }
   }
   return rows;
+}
+
+Expr Rows::count(const Expr &x, DType dtype) const {
+  return expr::cast(axes.empty() ? Expr(1)
+                                 : Node::create({Count{axes}, {x}, DType::I64}),
+                    dtype);
 }
 
 Expr Rows::reduce(Combiner combiner, const Expr &x) const {
@@ -206,8 +218,9 @@ Expr expr::var(const Expr &x, const Axes &axes, bool keepDims,
                double correction) {
   return reduction("var", kInexact, x, axes, keepDims, [&](const Rows &rows) {
     Expr squares = squaredMagnitude(center(rows, widen(x)));
-    double freedom =
-        std::max(static_cast<double>(rows.length()) - correction, 0.0);
+    Expr freedom =
+        expr::cast(clamp_min(rows.count(squares, DType::F64) - correction, 0.0),
+                   squares.dtype());
     return roundResult(rows.reduce(Combiner::Sum, squares) / freedom,
                        partOf(x.dtype()));
   });

@@ -49,8 +49,18 @@ static Shape inferExtent(Shape shape, int64_t count) {
   return shape;
 }
 
+/// Whether the counts agree is left to each run.
+static Result<Expr> reshapeDynamic(const Expr &x, Shape shape) {
+  if (llvm::count(shape, -1) == 1)
+    *llvm::find(shape, -1) = kDynamic;
+  TC_TRY(notation::checkShape(shape, "the result"));
+  return shape == x.shape() ? x : createView(Reshape{}, x, shape);
+}
+
 Expr expr::reshape(const Expr &x, const std::vector<int64_t> &shape) {
   return checked("reshape", {x}, [&]() -> Result<Expr> {
+    if (llvm::is_contained(x.shape(), kDynamic))
+      return reshapeDynamic(x, shape);
     int64_t count = *runtime::elementCount(x.shape());
     Shape inferred = inferExtent(shape, count);
     if (llvm::any_of(inferred, [](int64_t extent) { return extent < 0; }) ||
@@ -71,6 +81,49 @@ Expr expr::broadcast(const Expr &x, const std::vector<int64_t> &shape) {
   });
 }
 
+static Expr createSlice(const Expr &x, int64_t axis, int64_t offset,
+                        int64_t size, int64_t step) {
+  Shape shape = x.shape();
+  Slice view{Shape(shape.size(), 0), Shape(shape.size(), 1)};
+  shape[axis] = size;
+  view.offsets[axis] = size == 0 ? 0 : offset;
+  view.steps[axis] = size == 0 || size == 1 ? 1 : step;
+  return createView(view, x, shape);
+}
+
+/// A dynamic size runs to the end of the axis, so other slices are made by
+/// turning the axis round.
+static Result<Expr> sliceDynamic(Expr x, int64_t axis,
+                                 std::optional<int64_t> start,
+                                 std::optional<int64_t> stop, int64_t step) {
+  auto reverse = [&](const Expr &y) {
+    return createSlice(y, axis, -1, kDynamic, -1);
+  };
+  // No axis is longer, and within these bounds nothing below overflows.
+  auto bounded = [](int64_t number) {
+    return std::clamp(number, -(int64_t(1) << 60), int64_t(1) << 60);
+  };
+  auto forwards = [&](int64_t index) {
+    return bounded(step < 0 ? -1 - index : index);
+  };
+  if (step < 0)
+    x = reverse(x);
+  int64_t first = start ? forwards(*start) : 0,
+          stride = std::abs(bounded(step));
+  int64_t end = stop ? forwards(*stop) : 0;
+  if (stop && first < 0 && end >= 0)
+    return invalidArgument(
+        "a slice along a dynamic axis cannot start at a distance from the end "
+        "that it goes towards, and stop at one from the other");
+  if (first < 0 || (stop && end >= 0))
+    return createSlice(
+        x, axis, first,
+        (std::max<int64_t>(end - first, 0) + stride - 1) / stride, stride);
+  if (stop)
+    x = reverse(createSlice(reverse(x), axis, -end, kDynamic, 1));
+  return createSlice(x, axis, first, kDynamic, stride);
+}
+
 Expr expr::slice(const Expr &x, int64_t axis, std::optional<int64_t> start,
                  std::optional<int64_t> stop, int64_t step) {
   return checked("slice", {x}, [&]() -> Result<Expr> {
@@ -80,6 +133,8 @@ Expr expr::slice(const Expr &x, int64_t axis, std::optional<int64_t> start,
       return invalidArgument("the step is 0");
     TC_TRY_LET(along, resolveAxis(axis, x));
     int64_t extent = x.shape()[along];
+    if (extent == kDynamic)
+      return sliceDynamic(x, along, start, stop, step);
     int64_t low = step > 0 ? 0 : -1, high = low + extent;
     auto place = [&](std::optional<int64_t> index, int64_t otherwise) {
       if (!index)
@@ -91,12 +146,7 @@ Expr expr::slice(const Expr &x, int64_t axis, std::optional<int64_t> start,
     bool isEmpty = step > 0 ? distance <= 0 : distance >= 0;
     int64_t size = isEmpty ? 0 : (distance + (step > 0 ? -1 : 1)) / step + 1;
 
-    Shape shape = x.shape();
-    Slice view{Shape(shape.size(), 0), Shape(shape.size(), 1)};
-    shape[along] = size;
-    view.offsets[along] = isEmpty ? 0 : first;
-    view.steps[along] = size > 1 ? step : 1;
-    return createView(view, x, shape);
+    return createSlice(x, along, first, size, step);
   });
 }
 

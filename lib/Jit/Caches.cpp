@@ -6,6 +6,7 @@
 #include "lib/Jit/DiskCache.h"
 #include "lib/Jit/Fingerprint.h"
 #include "lib/Jit/PlanCache.h"
+#include "lib/Jit/Sharing.h"
 #include "lib/Jit/Tuner.h"
 #include "lib/Jit/TuningRig.h"
 #include "lib/Pipeline/Pipeline.h"
@@ -35,12 +36,9 @@ diskEntry(const ProgramKey &key, Target target,
   return cache->entry(*compiler + gpuName + key.bytes().str());
 }
 
-static Result<CompiledModule> compileProgram(const CompileOptions &resolved,
-                                             ProgramBuilder build) {
-  BorrowedContext context;
-  TC_TRY_LET(program, build(*context));
-  return compileModule(*program, resolved);
-}
+static std::atomic<uint64_t> compiles = 0;
+
+uint64_t tensorc::compileCount() { return compiles; }
 
 /// Compiling ends at PTX, so an entry gains its cubin when it is first loaded.
 static void keepCubinIn(const DiskCache::Entry &entry, std::string_view cubin) {
@@ -50,20 +48,46 @@ static void keepCubinIn(const DiskCache::Entry &entry, std::string_view cubin) {
   }
 }
 
-static Result<CompiledModule> readOrCompile(const ProgramKey &key,
-                                            const CompileOptions &resolved,
-                                            ProgramBuilder build) {
-  std::optional<DiskCache::Entry> entry = diskEntry(key, resolved.target);
-  if (!entry)
-    return compileProgram(resolved, build);
-  std::optional<CompiledModule> module = entry->read();
-  if (!module) {
-    TC_TRY_LET(compiled, compileProgram(resolved, build));
-    entry->write(compiled);
-    module = std::move(compiled);
-  }
-  module->keepCubin = std::bind_front(keepCubinIn, *entry);
-  return *std::move(module);
+static Result<Plan> createPlan(CompiledModule module,
+                               const std::optional<DiskCache::Entry> &entry) {
+  if (entry)
+    module.keepCubin = std::bind_front(keepCubinIn, *entry);
+  return runtime::Executable::create(std::move(module), /*entry=*/0,
+                                     target::loadHostCode);
+}
+
+static Result<Plan>
+compileAndStore(mlir::ModuleOp program, const CompileOptions &resolved,
+                const std::optional<DiskCache::Entry> &entry) {
+  ++compiles;
+  TC_TRY_LET(module, compileModule(program, resolved));
+  if (entry)
+    entry->write(module);
+  return createPlan(std::move(module), entry);
+}
+
+/// The other options speak of the kernels for one size.
+static bool mayShare(const CompileOptions &options) {
+  return options.shareAcrossSizes && options.schedule.empty() &&
+         !options.memoryLimit;
+}
+
+static std::optional<Plan> shareFor(const ProgramKey &key,
+                                    mlir::ModuleOp program,
+                                    const CompileOptions &resolved) {
+  return share(key, program, resolved,
+               [&](const ProgramKey &own, mlir::ModuleOp dynamic) {
+                 std::optional<DiskCache::Entry> entry =
+                     diskEntry(own, resolved.target);
+                 if (std::optional<CompiledModule> stored =
+                         entry ? entry->read() : std::nullopt)
+                   return createPlan(*std::move(stored), entry);
+                 return compileAndStore(dynamic, resolved, entry);
+               });
+}
+
+static Result<Plan> remember(const ProgramKey &key, const Result<Plan> &plan) {
+  return plan.ok() ? plansInMemory().insert(key.bytes(), *plan) : plan;
 }
 
 /// A winner holds only for the model of GPU that it was timed on. An untuned
@@ -80,6 +104,7 @@ static Result<CompiledModule> readOrTune(const ProgramKey &key,
 
   BorrowedContext context;
   TC_TRY_LET(program, build(*context));
+  ++compiles;
   Result<CompiledModule> module = tune(*program, resolved, device);
   bool isFinal =
       module.ok() || module.status().code() == ErrorCode::InvalidArgument;
@@ -98,9 +123,22 @@ Result<Plan> jit::findOrCompile(const ProgramKey &key,
                                 ProgramBuilder build, Device device) {
   if (std::optional<Plan> plan = plansInMemory().find(key.bytes()))
     return *std::move(plan);
-  TC_TRY_LET(module, resolved.tune ? readOrTune(key, resolved, build, device)
-                                   : readOrCompile(key, resolved, build));
-  TC_TRY_LET(plan, runtime::Executable::create(std::move(module), /*entry=*/0,
-                                               target::loadHostCode));
-  return plansInMemory().insert(key.bytes(), plan);
+  if (resolved.tune) {
+    TC_TRY_LET(module, readOrTune(key, resolved, build, device));
+    return remember(key, createPlan(std::move(module), std::nullopt));
+  }
+  if (std::optional<Plan> plan =
+          mayShare(resolved) ? findShared(key) : std::nullopt)
+    return *std::move(plan);
+  std::optional<DiskCache::Entry> entry = diskEntry(key, resolved.target);
+  if (std::optional<CompiledModule> stored =
+          entry ? entry->read() : std::nullopt)
+    return remember(key, createPlan(*std::move(stored), entry));
+
+  BorrowedContext context;
+  TC_TRY_LET(program, build(*context));
+  if (std::optional<Plan> plan =
+          mayShare(resolved) ? shareFor(key, *program, resolved) : std::nullopt)
+    return *std::move(plan);
+  return remember(key, compileAndStore(*program, resolved, entry));
 }

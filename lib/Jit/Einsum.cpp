@@ -16,10 +16,10 @@ using namespace tensorc::jit;
 static Status validateCall(std::span<const TensorType> operands,
                            const std::optional<TensorType> &output) {
   for (size_t index = 0; index < operands.size(); ++index)
-    TC_TRY(
-        runtime::validate(operands[index], "operand " + std::to_string(index)));
+    TC_TRY(runtime::validate(runtime::smallestOf(operands[index]),
+                             "operand " + std::to_string(index)));
   if (output)
-    TC_TRY(runtime::validateOutput(*output, "the output"));
+    TC_TRY(runtime::validateOutput(runtime::smallestOf(*output), "the output"));
   return {};
 }
 
@@ -62,6 +62,7 @@ static Status runEinsum(const Expression &expression,
   std::span outputs(&output, 1);
   TC_TRY_LET(device, runtime::Operands{operands, outputs}.device());
   TC_TRY_LET(resolved, resolveTarget(options.compile, device));
+  resolved.shareAcrossSizes = true;
   ProgramKey key(expression, operands, &output, options, resolved);
   TC_TRY_LET(plan,
              findOrCompile(

@@ -3,6 +3,7 @@
 #include "lib/Jit/PlannedProgram.h"
 
 #include "dialects/Plan/ChainOp.h"
+#include "dialects/Tc/Formulas.h"
 #include "lib/Jit/BorrowedContext.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Schedule/ChainLayout.h"
@@ -29,6 +30,10 @@ Result<PlannedProgram> PlannedProgram::of(ModuleOp program,
   buildPlanningPipeline(passes, options, Stage::Tensors, variant);
   if (failed(passes.run(*module)))
     return diagnostics.status();
+
+  if (llvm::any_of(module->getOps(),
+                   [](Operation &op) { return op.hasAttr(tc::kTypicalAttr); }))
+    return invalidArgument("a dynamic program has no size to be timed at");
 
   PlannedProgram planned{options};
   llvm::raw_string_ostream out(planned.text);

@@ -141,6 +141,7 @@ void ProgramKey::add(const expr::Node &node) {
                    add(static_cast<int64_t>(reduce.combiner));
                    add(reduce.axes);
                  },
+                 [&](const Count &count) { add(count.axes); },
                  [&](const Cumsum &scan) { add(scan.axis); },
                  [](auto operation) {
                    static_assert(std::is_empty_v<decltype(operation)>,

@@ -43,7 +43,9 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
   std::string arch = options.target != Target::Cpu ? options.arch : "";
 
   if (stage <= Stage::Tensors) {
-    // The order comes first, while an einsum is still one op.
+    // All later passes see static types.
+    passes.addPass(createBindExtents());
+    // The order comes next, while an einsum is still one op.
     passes.addPass(createOrderContractions());
     passes.addPass(createTcToLinalg());
     // From here on, one nest on buffers is one kernel.
@@ -142,7 +144,8 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options,
     FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
     if (failed(entry))
       return diagnostics.status();
-    TC_TRY(runtime::checkMemoryLimit(entry->workspaceBytes, options));
+    TC_TRY(runtime::checkMemoryLimit(
+        entry->formulas ? kDynamic : entry->workspaceBytes, options));
     compiled.entries.push_back(std::move(*entry));
   }
   TC_TRY_LET(code, target::generateCode(module, options));

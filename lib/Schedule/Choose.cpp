@@ -66,6 +66,9 @@ bool schedule::applies(const Problem &problem, Kind kind,
                        const DeviceInfo &device) {
   if (kind == Kind::Transpose)
     return !crossingExtras(problem).empty();
+  // A tensor map holds its extents and strides.
+  if ((kind == Kind::Wgmma || kind == Kind::Tma) && !problem.isStatic())
+    return false;
   if (kind == Kind::Wgmma)
     return device.hasWarpgroupMma &&
            orderWarpgroupModes(problem, /*swapped=*/false);

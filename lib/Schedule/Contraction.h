@@ -75,6 +75,8 @@ struct ContractionLayout {
   bool finishesEarly = false;
   /// The order of the tiles, and of one tile's steps along K.
   DigitList tiles, steps;
+  /// Whether some extent is dynamic. Each tile then has a block of its own.
+  bool isDynamic = false;
   /// How many steps ahead of the arithmetic the fetches run.
   int64_t prefetch = 0;
   /// Where C's tile starts. It reuses the stages unless a block takes several

@@ -68,6 +68,7 @@ public:
     layout.launch.threads = kWarpSize * llvm::product_of(schedule.warps);
     layout.finishesEarly =
         problem.extras.empty() && problem.outputs.size() == 1;
+    layout.isDynamic = !problem.extents.isStatic(problem.all());
     layout.tiles = digitsOf(problem.parallel(), problem.extents, tile);
     layout.steps =
         digitsOf(memoryOrder(problem.largestFactor(), layout.groups[K]),
@@ -238,9 +239,10 @@ ContractionLayout schedule::sketch(const Problem &problem,
 
 void schedule::layOutPipeline(ContractionLayout &layout,
                               const ContractionSchedule &schedule) {
-  layout.launch.blocks = schedule.blocks;
-  bool holdsAllSteps =
-      !layout.isPersistent() && schedule.stages >= volume(layout.steps);
+  layout.launch.blocks =
+      layout.isDynamic ? volume(layout.tiles) : schedule.blocks;
+  bool holdsAllSteps = !layout.isDynamic && !layout.isPersistent() &&
+                       schedule.stages >= volume(layout.steps);
   layout.prefetch = holdsAllSteps ? volume(layout.steps) : schedule.stages - 1;
   int64_t stagesBytes = schedule.stages * layout.stageBytes();
   layout.outputAt = layout.isPersistent() ? stagesBytes : 0;
@@ -355,6 +357,8 @@ Result<ContractionLayout> schedule::layOut(const Problem &problem,
     return invalidArgument("it has more blocks than its ", volume(layout.tiles),
                            " tiles");
   TC_TRY(checkLaunch(layout.launch, device));
+  if (layout.isDynamic)
+    layout.launch.exactBlocks = exactVolume(layout.tiles);
   layout.launch.residentBlocks =
       std::max<int64_t>(residentBlocks(layout, device), 1);
   return layout;

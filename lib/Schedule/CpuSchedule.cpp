@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 using namespace tensorc;
@@ -17,6 +18,8 @@ using namespace tensorc::schedule;
 
 /// Less work than this is done before a sleeping thread has woken.
 static constexpr double kCyclesPerThread = 1 << 17;
+/// A sum this short is unrolled, and vectors then run across the outputs.
+static constexpr int64_t kShortSum = 8;
 /// So few take about as long as the call, and are not worth a longer compile.
 static constexpr int64_t kFewPoints = 1 << 10;
 static constexpr int64_t kPointsPerBlock = 1 << 15;
@@ -113,12 +116,17 @@ static PerMode tileForLoops(const Problem &problem) {
   return tile;
 }
 
+bool schedule::isShortSum(const Problem &problem) {
+  return problem.extents.isStatic(problem.reduced()) &&
+         volume(problem.extents, problem.reduced()) <= kShortSum;
+}
+
 static CpuSchedule chooseSweep(const Problem &problem, const CpuInfo &cpu,
                                int64_t tileLimit) {
   CpuSchedule schedule{.tile = tileForLoops(problem)};
   for (int64_t &size : schedule.tile)
     size = std::min(size, tileLimit);
-  if (volume(problem.extents, problem.reduced()) <= kShortSum)
+  if (isShortSum(problem))
     return schedule;
 
   unsigned fastest = sweepOrder(problem, problem.all()).front();
@@ -153,7 +161,8 @@ CpuSchedule schedule::chooseCpuSchedule(const Problem &problem,
   double points =
       static_cast<double>(volume(problem.extents, problem.parallel())) *
       volume(problem.extents, problem.reduced());
-  if (points <= kFewPoints && !tileLimit) {
+  bool isStatic = problem.extents.isStatic(problem.all());
+  if (points <= kFewPoints && !tileLimit && isStatic) {
     CpuSchedule whole{.kind = CpuSchedule::Scalar, .tile = problem.extents};
     for (unsigned mode : problem.reduced())
       whole.tile[mode] = 1;
@@ -169,5 +178,11 @@ CpuSchedule schedule::chooseCpuSchedule(const Problem &problem,
       std::min<int64_t>(volume(orderTiles(problem, schedule.tile)), INT32_MAX);
   schedule.threads =
       tileLimit ? most : std::clamp(cycles / kCyclesPerThread, 1.0, most);
+  if (!isStatic) {
+    Size all = exactVolume(digitsOf(problem.all(), problem.extents));
+    auto pointsPerThread = static_cast<int64_t>(
+        tileLimit ? 1 : std::ceil(points / cycles * kCyclesPerThread));
+    schedule.dynamicThreads = all.over(pointsPerThread).atLeast(1);
+  }
   return schedule;
 }

@@ -5,7 +5,9 @@
 // does any result.
 //
 // All tiles are whole. With an extent of 10 and a tile of 4, they start at 0, 4
-// and 6, and the last one skips its first two indices when it stores.
+// and 6, and the last one skips its first two indices when it stores. A dynamic
+// extent may turn out to be 3: the only tile then starts at -1, and must not
+// touch the index that it skips.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,8 +29,10 @@ struct CpuInfo {
 CpuInfo describeCpu(llvm::ArrayRef<std::string> features);
 
 inline constexpr int64_t kCacheLineBytes = 64;
-/// A sum this short is unrolled, and vectors then run across the outputs.
-inline constexpr int64_t kShortSum = 8;
+
+/// Whether the sum is so short that it is unrolled, and vectors run across the
+/// outputs.
+bool isShortSum(const Problem &problem);
 
 struct CpuSchedule {
   enum Kind {
@@ -54,6 +58,8 @@ struct CpuSchedule {
   bool swapped = false;
   /// The most threads that the work is worth waking.
   int64_t threads = 1;
+  /// What takes their place if the amount of work is dynamic.
+  std::optional<Size> dynamicThreads = {};
 };
 
 /// "packed tile=96,64,128 lanes=16 rows=12 vectors=2 swapped=0 threads=8".

@@ -5,16 +5,21 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
-DigitList schedule::digitsOf(const ModeOrder &order, const PerMode &sizes,
+DigitList schedule::digitsOf(const ModeOrder &order, const Hinted &sizes,
                              const PerMode &units) {
   DigitList digits;
-  for (unsigned mode : order)
-    if (sizes[mode] > units[mode])
+  for (unsigned mode : order) {
+    if (!sizes.isStatic(mode))
+      digits.push_back({mode,
+                        std::max<int64_t>(ceilDiv(sizes[mode], units[mode]), 2),
+                        units[mode], sizes.exact(mode).piecesOf(units[mode])});
+    else if (sizes[mode] > units[mode])
       digits.push_back({mode, ceilDiv(sizes[mode], units[mode]), units[mode]});
+  }
   return digits;
 }
 
-DigitList schedule::digitsOf(const ModeOrder &order, const PerMode &sizes,
+DigitList schedule::digitsOf(const ModeOrder &order, const Hinted &sizes,
                              int64_t width) {
   PerMode units(sizes.size(), 1);
   if (!order.empty())
@@ -53,6 +58,13 @@ std::pair<DigitList, DigitList> schedule::splitDigits(DigitList digits,
       digits.erase(digits.begin());
   }
   return {low, digits};
+}
+
+Size schedule::exactVolume(const DigitList &digits) {
+  Size product = 1;
+  for (const Digit &digit : digits)
+    product *= digit.exactExtent();
+  return product;
 }
 
 PerMode schedule::coordinateStrides(unsigned mode, unsigned modes) {

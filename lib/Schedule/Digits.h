@@ -22,20 +22,26 @@ struct Digit {
   int64_t extent;
   /// How far one step of the digit moves along the mode.
   int64_t unit;
+  /// Set if the extent is dynamic, and `extent` a mere hint.
+  std::optional<Size> dynamicExtent = {};
+
+  Size exactExtent() const { return dynamicExtent.value_or(extent); }
 };
 
 using DigitList = llvm::SmallVector<Digit, 4>;
 
 /// Counts through `sizes`, over the modes of `order`, in pieces of `units`.
-DigitList digitsOf(const ModeOrder &order, const PerMode &sizes,
+DigitList digitsOf(const ModeOrder &order, const Hinted &sizes,
                    const PerMode &units);
 
 /// The same in single elements, but for `width` at a time along `order[0]`.
-DigitList digitsOf(const ModeOrder &order, const PerMode &sizes,
+DigitList digitsOf(const ModeOrder &order, const Hinted &sizes,
                    int64_t width = 1);
 
 /// The number of indices.
 int64_t volume(const DigitList &digits);
+/// The same where `volume` may be only a hint.
+Size exactVolume(const DigitList &digits);
 
 /// Whether the index `place` falls between two digits, or cuts one evenly.
 bool cutsEvenly(const DigitList &digits, int64_t place);
@@ -46,21 +52,38 @@ std::pair<DigitList, DigitList> splitDigits(DigitList digits, int64_t place);
 /// The strides under which an offset is the coordinate of `mode`.
 PerMode coordinateStrides(unsigned mode, unsigned modes);
 
-/// `Int` is a number or, in the emitters, a value of the kernel. The top digit
-/// does not wrap, so an index past the end continues along its mode.
+/// `extentOf` takes a digit, and `strideOf` a mode.
 template <typename Int>
-Int offsetOf(const DigitList &digits, Int index, const PerMode &strides) {
+Int offsetBy(const DigitList &digits, Int index, auto extentOf, auto strideOf) {
   Int offset = index * 0;
-  int64_t place = 1;
+  decltype(strideOf(0)) place = 1;
   for (const Digit &digit : digits) {
-    if (int64_t stride = strides[digit.mode]) {
+    if (auto stride = strideOf(digit.mode); stride != 0) {
       Int above = index / place;
-      Int value = &digit == &digits.back() ? above : above % digit.extent;
+      Int value = &digit == &digits.back() ? above : above % extentOf(digit);
       offset = offset + value * (digit.unit * stride);
     }
-    place *= digit.extent;
+    place *= extentOf(digit);
   }
   return offset;
+}
+
+/// The top digit does not wrap, so an index past the end continues along its
+/// mode.
+template <std::integral Int>
+Int offsetOf(const DigitList &digits, Int index, const PerMode &strides) {
+  return offsetBy(
+      digits, index, [](const Digit &digit) { return digit.extent; },
+      [&](unsigned mode) { return strides[mode]; });
+}
+
+/// The same for a value of a kernel, which goes by the true sizes.
+template <typename Index>
+  requires std::is_class_v<Index>
+Index offsetOf(const DigitList &digits, Index index, const Hinted &strides) {
+  return offsetBy(
+      digits, index, [](const Digit &digit) { return digit.exactExtent(); },
+      [&](unsigned mode) { return strides.exact(mode); });
 }
 
 } // namespace tensorc::schedule

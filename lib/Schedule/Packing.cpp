@@ -134,7 +134,7 @@ bool Search::fits(const PerMode &tile) const {
   for (unsigned mode : groups[K]) {
     if (overlaps && tile[mode] > 1)
       return false;
-    overlaps |= problem.extents[mode] % tile[mode] != 0;
+    overlaps |= !problem.extents.exact(mode).isMultipleOf(tile[mode]);
   }
   int64_t m = volume(tile, groups[M]), k = volume(tile, groups[K]);
   int64_t n = roundUp(volume(tile, groups[N]), lanes);

@@ -10,6 +10,25 @@
 using namespace tensorc;
 using namespace tensorc::schedule;
 
+Hinted Hinted::from(llvm::ArrayRef<Size> sizes) {
+  Hinted hinted;
+  for (const Size &size : sizes) {
+    if (size.isStatic()) {
+      hinted.push_back(size.typical());
+      continue;
+    }
+    int64_t times =
+        std::max<int64_t>(std::abs(size.typical()) / size.divisor(), 3) | 1;
+    hinted.push_back((size.typical() < 0 ? -times : times) * size.divisor());
+    hinted.sizes = sizes;
+  }
+  return hinted;
+}
+
+bool Hinted::isStatic(llvm::ArrayRef<unsigned> modes) const {
+  return llvm::all_of(modes, [&](unsigned mode) { return isStatic(mode); });
+}
+
 ModeOrder Problem::parallel() const {
   return ModeOrder(llvm::reverse(llvm::seq(0u, parallelModes)));
 }
@@ -54,7 +73,7 @@ int64_t Problem::accessWidth(const Operand &operand, unsigned mode,
     return 1;
   int64_t aligned = std::min(operand.alignment, kVectorBytes);
   int64_t width = std::max<int64_t>(aligned / operand.elementBytes, 1);
-  width = std::gcd(std::gcd(width, count), extents[mode]);
+  width = std::gcd(std::gcd(width, count), hasTail() ? 0 : extents[mode]);
   for (unsigned other : llvm::seq(modes()))
     if (other != mode)
       width = std::gcd(width, operand.strides[other]);
@@ -68,7 +87,7 @@ std::string schedule::toString(const Problem &problem) {
       text += " sum ";
     else if (mode != 0)
       text += "x";
-    text += std::to_string(extent);
+    text += problem.extents.isStatic(mode) ? std::to_string(extent) : "?";
   }
   return text;
 }

@@ -10,6 +10,7 @@
 #ifndef TENSORC_LIB_SCHEDULE_PROBLEM_H
 #define TENSORC_LIB_SCHEDULE_PROBLEM_H
 
+#include "runtime/Size.h"
 #include "tensorc/Tensor.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -23,13 +24,36 @@ namespace tensorc::schedule {
 
 /// One number for each mode.
 using PerMode = llvm::SmallVector<int64_t, 8>;
+/// Extents or strides, of which some may be dynamic. The number for such a one
+/// is a hint: typical, at least 3, and divisible by no power of two that the
+/// size itself may lack. Cost models and vector widths need no more than that.
+struct Hinted : PerMode {
+  // SmallVector has a member of this name.
+  using Size = tensorc::Size;
+  using PerMode::PerMode;
+  Hinted(PerMode numbers) : PerMode(std::move(numbers)) {}
+  static Hinted from(llvm::ArrayRef<Size> sizes);
+
+  Size exact(unsigned mode) const {
+    return sizes.empty() ? (*this)[mode] : sizes[mode];
+  }
+  bool isStatic(unsigned mode) const {
+    return sizes.empty() || sizes[mode].isStatic();
+  }
+  bool isStatic(llvm::ArrayRef<unsigned> modes) const;
+
+private:
+  /// Empty if all are static.
+  std::vector<Size> sizes;
+};
+
 /// Some modes, the one that varies fastest first.
 using ModeOrder = llvm::SmallVector<unsigned, 8>;
 
 /// One buffer that a kernel reads or writes.
 struct Operand {
   int64_t elementBytes = 0;
-  PerMode strides;
+  Hinted strides;
   /// In bytes, of the element at index zero.
   int64_t alignment = 0;
   /// Whether it is in no memory, and each element is its own offset.
@@ -52,12 +76,12 @@ struct Product {
 
 struct Problem {
   /// The parallel modes, then the reduced ones.
-  PerMode extents;
+  Hinted extents;
   unsigned parallelModes = 0;
   llvm::SmallVector<Operand, 2> factors;
   llvm::SmallVector<Operand, 2> extras;
   llvm::SmallVector<Operand, 1> outputs;
-  /// Zero for a pointwise problem.
+  /// Zero if nothing is combined.
   int64_t accumulatorBytes = 0;
   /// About how many instructions a reduction spends on each finished sum.
   int64_t finishInstructions = 0;
@@ -69,7 +93,16 @@ struct Problem {
   bool rowwise = false;
   bool hasScan = false;
 
-  bool isPointwise() const { return accumulatorBytes == 0; }
+  /// Whether some extent, stride or offset is only known at run time.
+  bool isDynamic = false;
+
+  bool isStatic() const { return !isDynamic; }
+  bool isPointwise() const { return accumulatorBytes == 0 && !rowwise; }
+  /// Whether this is pointwise along one dynamic mode. Vectors then need not
+  /// divide the extent, since single elements finish the job.
+  bool hasTail() const {
+    return isPointwise() && modes() == 1 && !extents.isStatic(0);
+  }
   bool isReduced(unsigned mode) const { return mode >= parallelModes; }
   unsigned modes() const { return extents.size(); }
 

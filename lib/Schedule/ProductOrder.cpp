@@ -35,7 +35,9 @@ DigitList schedule::orderProductTiles(const Problem &problem,
                                       const DeviceInfo &device) {
   DigitList plain = orderTiles(problem, tile);
   double batches = volume(problem.extents, groups[Batch]);
-  if (llvm::any_of(problem.factors, [&](const Operand &factor) {
+  // A band must cut its digit evenly.
+  if (!problem.extents.isStatic(problem.parallel()) ||
+      llvm::any_of(problem.factors, [&](const Operand &factor) {
         return problem.footprint(factor) <= kCachedBytes * batches;
       }))
     return plain;

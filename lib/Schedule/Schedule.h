@@ -110,6 +110,8 @@ struct LaunchShape {
   int64_t residentBlocks = 1;
   /// Their `argument` counts the problem's operands.
   std::vector<runtime::TensorMap> tensorMaps;
+  /// If set, these hold, and `blocks` and `threads` are hints.
+  std::optional<Size> exactBlocks = {}, exactThreads = {};
 };
 
 Kind kindOf(const Schedule &schedule);

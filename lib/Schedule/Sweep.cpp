@@ -54,7 +54,8 @@ Result<SweepLayout> schedule::layOut(const Problem &problem,
   SweepLayout layout;
   if (!swept.empty())
     layout.vectorMode = swept.front();
-  if ((swept.empty() ? 1 : problem.extents[swept.front()]) % schedule.width)
+  if (!problem.hasTail() &&
+      (swept.empty() ? 1 : problem.extents[swept.front()]) % schedule.width)
     return invalidArgument("its width does not divide the fastest mode");
   layout.items = digitsOf(items, problem.extents, isRow ? 1 : schedule.width);
   layout.terms = digitsOf(terms, problem.extents, isRow ? schedule.width : 1);
@@ -63,6 +64,8 @@ Result<SweepLayout> schedule::layOut(const Problem &problem,
   layout.memberStride = isRow ? 1 : teams;
   layout.launch = {ceilDiv(volume(layout.items), teams * schedule.repeat),
                    schedule.threads};
+  layout.launch.exactBlocks =
+      exactVolume(layout.items).piecesOf(teams * schedule.repeat);
   if (schedule.team > 1 && schedule.team * layout.memberStride > kWarpSize)
     layout.launch.sharedBytes =
         schedule.threads *
@@ -191,7 +194,9 @@ static std::vector<Candidate> proposeRowwise(const Problem &problem, Kind kind,
                                          kMaxThreads / leastTeams);
        schedule.team >= 1; schedule.team /= 2) {
     int64_t rounds = llvm::PowerOf2Ceil(ceilDiv(strips, schedule.team));
-    schedule.unroll = rounds <= most ? rounds : few;
+    schedule.unroll =
+        rounds <= most && problem.extents.isStatic(problem.reduced()) ? rounds
+                                                                      : few;
     schedule.threads = std::max(kThreads, schedule.team * leastTeams);
     if (layOut(problem, schedule, device).ok())
       candidates.push_back({schedule, double(candidates.size())});

@@ -41,6 +41,7 @@ Result<TransposeLayout> schedule::layOut(const Problem &problem,
   layout.outputWalk = walk(problem.outputs[0]);
   layout.tiles = orderTiles(problem, schedule.tile);
   layout.launch = {volume(layout.tiles), schedule.threads};
+  layout.launch.exactBlocks = exactVolume(layout.tiles);
   for (unsigned position : crossing) {
     const Operand &extra = problem.extras[position];
     ParkedInput input = {position, walk(extra), {}, layout.launch.sharedBytes};

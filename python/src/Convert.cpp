@@ -28,7 +28,8 @@ CompileOptions python::toCompileOptions(const std::string &target,
   return {.target = targetNamed(target),
           .precision = static_cast<Precision>(precision),
           .tune = tune,
-          .memoryLimit = memoryLimit};
+          .memoryLimit = memoryLimit,
+          .shareAcrossSizes = true};
 }
 
 Expression python::toExpression(const Subscripts &subscripts) {

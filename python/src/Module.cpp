@@ -30,6 +30,7 @@ static void bindPlans(nb::module_ &module) {
       .def_ro("shape", &TensorType::shape)
       .def_ro("strides", &TensorType::strides);
 
+  module.def("compile_count", compileCount);
   nb::class_<Plan>(module, "Plan")
       .def_prop_ro("outputs", &Plan::outputs, nb::rv_policy::copy)
       .def_prop_ro("workspace_bytes", &Plan::workspaceBytes)

@@ -159,10 +159,18 @@ static bool areOnOneDevice(std::span<const TensorView> views) {
                                     &TensorView::device) == views.end();
 }
 
+/// The runtime cannot see that two outputs overlap if it writes to a stand-in.
+static bool isOutItself(nb::handle written, nb::handle out) {
+  return !written || written.is(out);
+}
+
 nb::object Operation::runIn(nb::handle library, const Call &call) {
   Arrays arrays(library);
   std::vector<nb::object> outputs;
   std::vector<TensorView> views = call.view(library, arrays, outputs);
+  if (outputs.size() > 1 && !std::equal(outputs.begin(), outputs.end(),
+                                        call.outs.begin(), isOutItself))
+    library.attr("check_apart")(call.outs);
   // This raises the error, naming the operands.
   if (!areOnOneDevice(views))
     unify(call.operands, call.outs);
@@ -238,7 +246,9 @@ Operation::entryFor(nb::handle library, const Call &call,
   auto entry = std::make_shared<const Entry>(
       Entry{key.bytes(), key.referents(), nb::cast<Plan>(made[0]),
             std::move(outputs), nb::cast<bool>(made[2])});
-  remember(entry);
+  // Asking again is how a size that recurs earns its static code.
+  if (!entry->plan.isDynamic())
+    remember(entry);
   return entry;
 }
 

@@ -75,6 +75,7 @@ def summarize_einsum(
     seed: int = 0,
     threads: int = 0,
 ) -> EinsumSummary: ...
+def compile_count() -> int: ...
 def prepare_einsum(
     expression: _Expression,
     operands: Sequence[TensorType],

@@ -26,6 +26,8 @@ tensorc_type borrowType(const TensorType &type);
 /// Sets `*handle`, unless `plan` is an error.
 Status givePlan(const Result<Plan> &plan, tensorc_plan **handle);
 
+const Plan &planOf(const tensorc_plan &handle);
+
 inline std::string_view textOrEmpty(const char *text) {
   return text ? text : "";
 }

@@ -40,6 +40,8 @@ Status capi::givePlan(const Result<Plan> &plan, tensorc_plan **handle) {
   return plan.status();
 }
 
+const Plan &capi::planOf(const tensorc_plan &handle) { return handle.plan; }
+
 void tensorc_plan_destroy(tensorc_plan *plan) { delete plan; }
 
 int tensorc_has_gpu() {
@@ -58,6 +60,31 @@ tensorc_status tensorc_plan_get_info(const tensorc_plan *plan,
     TC_TRY(require(plan, "the plan"));
     *info = &plan->info;
     return {};
+  });
+}
+
+static Result<std::vector<TensorType>>
+readTypes(const tensorc_type *given, size_t count, const std::string &role) {
+  TC_TRY(requireArray(given, count, ("the array of " + role + "s").c_str()));
+  std::vector<TensorType> types(count);
+  for (size_t index = 0; index < count; ++index) {
+    TC_TRY_LET(type,
+               readType(given[index], role + " " + std::to_string(index)));
+    types[index] = std::move(type);
+  }
+  return types;
+}
+
+tensorc_status
+tensorc_plan_specialize(const tensorc_plan *plan, const tensorc_type *inputs,
+                        size_t input_count, const tensorc_type *outputs,
+                        size_t output_count, tensorc_plan **specialized) {
+  return guard([&]() -> Status {
+    TC_TRY(clearResult(specialized, "the place for the plan"));
+    TC_TRY(require(plan, "the plan"));
+    TC_TRY_LET(from, readTypes(inputs, input_count, "input"));
+    TC_TRY_LET(to, readTypes(outputs, output_count, "output"));
+    return givePlan(plan->plan.specialize(from, to), specialized);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "tools/tensorc-opt/Header.h"
 
+#include "runtime/Binding.h"
 #include "runtime/Errors.h"
 #include "runtime/Layout.h"
 #include "runtime/ModuleCall.h"
@@ -11,6 +12,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
+#include <regex>
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -78,28 +80,39 @@ namespace {
 class Declaration {
 public:
   explicit Declaration(const LaunchPlan &entry);
-  std::string print(int64_t workspaceBytes);
+  std::string print(const Size &workspaceBytes);
 
 private:
   void addTensor(const std::string &name, const TensorType &type,
-                 StringRef qualifier);
+                 const OperandSizes &sizes, StringRef qualifier);
   void addScalar(const std::string &name, DType dtype);
   void define(const std::string &suffix, const std::string &value);
+  void defineSizes(const std::string &suffix, llvm::ArrayRef<Size> sizes,
+                   bool isList);
 
   std::string function;
   std::string macros;
   std::string comment;
   std::vector<std::string> parameters;
+  /// "s0" and so on.
+  std::vector<std::string> symbols;
 };
 } // namespace
 
 Declaration::Declaration(const LaunchPlan &entry) : function(entry.name) {
+  symbols.resize(entry.formulas ? entry.formulas->symbols : 0);
+  for (auto [index, symbol] : llvm::enumerate(symbols))
+    symbol = Size::symbol(index).toString();
+  std::vector<OperandSizes> sizes = operandSizes(entry);
   for (auto [index, type] : llvm::enumerate(entry.inputs))
-    addTensor(formatv("input{0}", index), type, "const ");
+    addTensor(formatv("input{0}", index), type, sizes[index], "const ");
   for (auto [index, dtype] : llvm::enumerate(entry.scalars))
     addScalar(formatv("scalar{0}", index), dtype);
   for (auto [index, type] : llvm::enumerate(entry.outputs))
-    addTensor(formatv("output{0}", index), type, "");
+    addTensor(formatv("output{0}", index), type,
+              sizes[entry.inputs.size() + index], "");
+  for (const std::string &symbol : symbols)
+    parameters.push_back("int64_t " + symbol);
   for (int64_t output : entry.hiddenInputs)
     comment += formatv(" * output{0} is read before it is written.\n", output);
   parameters.emplace_back("const tensorc_run_options *options");
@@ -110,23 +123,46 @@ void Declaration::define(const std::string &suffix, const std::string &value) {
                     StringRef(suffix).upper(), value);
 }
 
-static std::string initializer(const std::vector<int64_t> &values) {
-  return formatv("{{{0:$[, ]}}", llvm::iterator_range(values));
+static std::string join(llvm::ArrayRef<Size> sizes) {
+  return llvm::join(llvm::map_range(sizes, std::mem_fn(&Size::toString)), ", ");
+}
+
+/// The macros of a dynamic entry take its symbols.
+void Declaration::defineSizes(const std::string &suffix,
+                              llvm::ArrayRef<Size> sizes, bool isList) {
+  std::string value = isList ? "{" + join(sizes) + "}" : join(sizes);
+  if (symbols.empty())
+    return define(suffix, value);
+  value = std::regex_replace(value, std::regex("s[0-9]+"), "(int64_t)($&)");
+  value = std::regex_replace(value, std::regex("div|max"), "tensorc_size_$&");
+  macros += formatv("#define {0}_{1}({2}) {3}\n", StringRef(function).upper(),
+                    StringRef(suffix).upper(), llvm::join(symbols, ", "),
+                    isList ? value : "(" + value + ")");
 }
 
 void Declaration::addTensor(const std::string &name, const TensorType &type,
-                            StringRef qualifier) {
+                            const OperandSizes &sizes, StringRef qualifier) {
   parameters.push_back(
       formatv("{0}{1} *{2}", qualifier, cTypeOf(type.dtype), name));
   comment += formatv(" * {0}: {1}, aligned to {2} bytes\n", name,
                      toString(type), type.alignment);
+  Size elements = 1;
+  std::vector<Size> rowMajor(sizes.shape.size());
+  for (size_t axis = rowMajor.size(); axis-- > 0;)
+    rowMajor[axis] = std::exchange(elements, elements * sizes.shape[axis]);
+  const std::vector<Size> &strides =
+      sizes.strides.empty() ? rowMajor : sizes.strides;
+  if (isDynamic(type))
+    comment += formatv(" *   with the shape [{0}] and the strides [{1}]\n",
+                       join(sizes.shape), join(strides));
+
   define(name + "_rank", std::to_string(type.shape.size()));
   // C has no empty initialiser.
   if (!type.shape.empty()) {
-    define(name + "_shape", initializer(type.shape));
-    define(name + "_strides", initializer(stridesOf(type)));
+    defineSizes(name + "_shape", sizes.shape, /*isList=*/true);
+    defineSizes(name + "_strides", strides, /*isList=*/true);
   }
-  define(name + "_elements", std::to_string(*elementCount(type.shape)));
+  defineSizes(name + "_elements", elements, /*isList=*/false);
   define(name + "_alignment", std::to_string(type.alignment));
 }
 
@@ -141,8 +177,8 @@ void Declaration::addScalar(const std::string &name, DType dtype) {
   comment += formatv(" * {0}: {1}\n", name, toString(dtype));
 }
 
-std::string Declaration::print(int64_t workspaceBytes) {
-  define("workspace_bytes", std::to_string(workspaceBytes));
+std::string Declaration::print(const Size &workspaceBytes) {
+  defineSizes("workspace_bytes", workspaceBytes, /*isList=*/false);
   return formatv("{0}\n/**\n{1} */\ntensorc_status {2}(\n    {3});\n\n", macros,
                  comment, function, llvm::join(parameters, ",\n    "));
 }
@@ -177,16 +213,32 @@ extern "C" {{
 #endif
 )";
 
+/// What the macros of dynamic entries call.
+static constexpr const char *kSizeFunctions = R"(#ifndef TENSORC_SIZE_FUNCTIONS
+#define TENSORC_SIZE_FUNCTIONS
+static inline int64_t tensorc_size_div(int64_t a, int64_t b) {
+  return b <= 0 ? 0 : a / b - (a % b < 0);
+}
+static inline int64_t tensorc_size_max(int64_t a, int64_t b) {
+  return a < b ? b : a;
+}
+#endif
+
+)";
+
 Result<std::string>
 aot::generateHeader(std::span<const CompiledModule> images) {
   const std::vector<LaunchPlan> &entries = images.front().entries;
   TC_TRY(checkNames(entries));
   std::string declarations;
+  if (llvm::any_of(entries,
+                   [](const LaunchPlan &entry) { return entry.formulas; }))
+    declarations = kSizeFunctions;
   for (auto [index, entry] : llvm::enumerate(entries)) {
-    int64_t workspaceBytes = 0;
+    Size workspaceBytes = workspaceSize(entry);
     for (const CompiledModule &image : images)
       workspaceBytes =
-          std::max(workspaceBytes, image.entries[index].workspaceBytes);
+          workspaceBytes.atLeast(workspaceSize(image.entries[index]));
     declarations += Declaration(entry).print(workspaceBytes);
   }
   const char *memory =

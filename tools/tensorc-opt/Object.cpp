@@ -67,7 +67,10 @@ llvm::Function *ObjectBuilder::declare(const LaunchPlan &entry) {
   llvm::SmallVector<llvm::Type *> parameters(entry.inputs.size(), pointer);
   for (DType scalar : entry.scalars)
     parameters.append(partsOf(scalar));
-  parameters.append(entry.outputs.size() + 1, pointer);
+  parameters.append(entry.outputs.size(), pointer);
+  if (entry.formulas)
+    parameters.append(entry.formulas->symbols, builder.getInt64Ty());
+  parameters.push_back(pointer);
   auto *function = llvm::Function::Create(
       llvm::FunctionType::get(builder.getInt32Ty(), parameters, false),
       llvm::Function::ExternalLinkage, entry.name, module);
@@ -102,6 +105,9 @@ void ObjectBuilder::addFunction(const LaunchPlan &entry, size_t number) {
     addresses.push_back(spill(parts.front(), take(parts.size())));
   }
   llvm::append_range(addresses, take(entry.outputs.size()));
+  if (entry.formulas)
+    addresses.push_back(
+        spill(builder.getInt64Ty(), take(entry.formulas->symbols)));
 
   llvm::FunctionCallee call = module.getOrInsertFunction(
       "tensorc_call_embedded", builder.getInt32Ty(), pointer, pointer,

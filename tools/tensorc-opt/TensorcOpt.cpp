@@ -129,7 +129,8 @@ static LogicalResult fitsMemoryLimit(ModuleOp module,
       continue;
     FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
     if (failed(entry) ||
-        report(runtime::checkMemoryLimit(entry->workspaceBytes, options)))
+        report(runtime::checkMemoryLimit(
+            entry->formulas ? kDynamic : entry->workspaceBytes, options)))
       return failure();
   }
   return success();

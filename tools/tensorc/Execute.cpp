@@ -30,7 +30,11 @@ static Status checkSignature(const Plan &plan,
                            " operand(s), but got ", operands.size());
   for (auto [i, operand, wanted] : llvm::enumerate(operands, plan.inputs())) {
     TensorType given{operand.type().dtype, operand.type().shape};
-    if (given.dtype != wanted.dtype || given.shape != wanted.shape)
+    auto admits = [](int64_t pattern, int64_t extent) {
+      return pattern == kDynamic || pattern == extent;
+    };
+    if (given.dtype != wanted.dtype ||
+        !std::ranges::equal(wanted.shape, given.shape, admits))
       return invalidArgument("operand ", i, " must be ",
                              toString(TensorType{wanted.dtype, wanted.shape}),
                              ", but ", operand.name(), " is ", toString(given));
@@ -101,10 +105,14 @@ static Status execute(const Plan &plan, std::span<const Operand> operands,
                       const std::vector<std::string> &outputs,
                       Progress &progress) {
   TC_TRY(checkSignature(plan, operands, scalars.size(), outputs.size()));
+  std::vector<TensorType> shapes = typesOf(operands);
+  for (TensorType &type : shapes)
+    type.strides.clear();
+  TC_TRY_LET(sized, plan.specialize(shapes));
   OutputFiles files;
   for (const std::string &path : outputs)
     TC_TRY(files.add(path));
-  TC_TRY_LET(results, compute(plan, operands, scalars, progress));
+  TC_TRY_LET(results, compute(sized, operands, scalars, progress));
 
   progress.show("writing");
   for (Array &result : results) {
@@ -146,7 +154,8 @@ static Result<Plan> openModule(const std::string &path, std::string_view bytes,
   if (!module.ok())
     return invalidArgument(path, ": ", module.status().message());
   TC_TRY_LET(plan, module->plan(entry, options.target));
-  TC_TRY(runtime::checkMemoryLimit(plan.workspaceBytes(), options));
+  TC_TRY(runtime::checkMemoryLimit(
+      plan.isDynamic() ? kDynamic : plan.workspaceBytes(), options));
   return plan;
 }
 

@@ -50,9 +50,11 @@ static void emitKernel(plan::NestOp nest, const Problem &problem,
       outside.getFunctionType(types, {}));
   annotateBuffers(nest, function, 1);
 
-  KernelBuilder b(nest.getLoc(), function.addEntryBlock());
+  KernelBuilder b(nest.getLoc(), function.addEntryBlock(), /*trailing=*/1);
   b.disableUnrolling();
-  ValueRange parameters = function.getArguments();
+  // A copy, since the kernel gains parameters as it needs sizes.
+  Values declared(ValueRange(function.getArguments()));
+  ValueRange parameters = declared;
   NestKernel kernel(nest, problem, b, parameters.drop_front().drop_back());
   DigitList blocks = orderTiles(problem, schedule.tile);
   Tile tile = Tile(b, schedule.tile)
@@ -62,7 +64,12 @@ static void emitKernel(plan::NestOp nest, const Problem &problem,
   func::ReturnOp::create(b);
   declareScratch(function, scratchBytes);
   replaceWithLaunch(nest, function,
-                    {volume(blocks), schedule.threads, scratchBytes}, text);
+                    {.blocks = volume(blocks),
+                     .threads = schedule.threads,
+                     .sharedBytes = scratchBytes,
+                     .exactBlocks = exactVolume(blocks),
+                     .exactThreads = schedule.dynamicThreads},
+                    text, b.sizeParameters());
 }
 
 namespace {

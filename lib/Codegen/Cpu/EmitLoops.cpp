@@ -86,9 +86,9 @@ Values LoopEmitter::sumInLoops(const Point &point) const {
 }
 
 Values LoopEmitter::sumAt(const Point &point) const {
-  DigitList terms = digitsOf(reduced, problem.extents);
-  if (volume(terms) > kShortSum)
+  if (!isShortSum(problem))
     return sumInLoops(point);
+  DigitList terms = digitsOf(reduced, problem.extents);
   Values sums = kernel.identities();
   for (int64_t term = 0; term < volume(terms); ++term)
     sums = addTerm(sums, point.moved(terms, first.zero + term));
@@ -140,18 +140,18 @@ void LoopEmitter::emitRowsTogether(int64_t count) {
 int64_t LoopEmitter::emitLanes(Value scratch, int64_t lanes) {
   Sums sums(kernel, scratch, lanes);
   unsigned mode = reduced.front();
-  auto forEachLane = [&](int64_t count, function_ref<void(Index)> body) {
-    PerMode end(problem.modes(), count);
+  auto forEachLane = [&](const Size &count, function_ref<void(Index)> body) {
+    Hinted end = Hinted::from(SmallVector<Size>(problem.modes(), count));
     forEachPointInVectors(b, {mode}, first, end,
                           [&](const Point &lane) { body(lane[mode]); });
   };
-  auto addTerms = [&](const Point &start, int64_t count) {
+  auto addTerms = [&](const Point &start, const Size &count) {
     forEachLane(count, [&](Index lane) {
       sums.store(lane, addTerm(sums.load(lane), start.moved(mode, lane)));
     });
   };
-  int64_t rest = problem.extents[mode] % lanes;
-  int64_t whole = problem.extents[mode] - rest;
+  Size whole = problem.extents.exact(mode).over(lanes) * lanes;
+  Size rest = problem.extents.exact(mode) - whole;
   ModeOrder slower(llvm::drop_begin(reduced));
 
   forEachPoint(b, parallel, tile.skip, tile.sizes, [&](const Point &inTile) {
@@ -190,9 +190,11 @@ int64_t LoopEmitter::emitColumns(Value scratch) {
       sums.store(column, kernel.identities());
     });
     forEachPoint(b, reduced, first, problem.extents, [&](const Point &term) {
-      forEachColumn(first, [&](Index column, const Point &point) {
-        sums.store(column, addTerm(sums.load(column), point + term));
-      });
+      forEachColumn(problem.extents.isStatic(mode) ? first : tile.skip,
+                    [&](Index column, const Point &point) {
+                      sums.store(column,
+                                 addTerm(sums.load(column), point + term));
+                    });
     });
     forEachColumn(tile.skip, [&](Index column, const Point &point) {
       finishPoint(kernel, point, sums.load(column));

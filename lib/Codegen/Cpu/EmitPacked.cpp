@@ -58,12 +58,16 @@ private:
   Value loadVector(const Pointer &from) const;
   Value loadFactor(unsigned factor, const Strip &strip) const;
   void clearPadding() const;
+  void packWhole(unsigned factor, const PackedMatrix &matrix,
+                 const Tile &tile) const;
   void pack(unsigned factor, const PackedMatrix &matrix,
             const Tile &tile) const;
+  Index firstNeeded(Group group, const Tile &tile, int64_t unit) const;
+  void clearSums() const;
   Value multiplyAdd(Value x, Value y, Value sum) const;
   Values multiplyInRegisters(const Index &m, const Index &n,
                              const Index &firstK) const;
-  void multiply(const Index &firstK, const Index &step) const;
+  void multiply(const Tile &tile, const Index &firstK, const Index &step) const;
 
   const NestKernel &kernel;
   const Problem &problem;
@@ -133,8 +137,8 @@ void PackedEmitter::clearPadding() const {
 
 /// Copies in vectors or, where the factor's fastest mode is not the matrix's,
 /// in squares. The last along a mode overlaps the one before.
-void PackedEmitter::pack(unsigned factor, const PackedMatrix &matrix,
-                         const Tile &tile) const {
+void PackedEmitter::packWhole(unsigned factor, const PackedMatrix &matrix,
+                              const Tile &tile) const {
   const Operand &operand = problem.factors[factor];
   ModeOrder order = memoryOrder(operand, problem.all());
   llvm::erase_if(order, [&](unsigned mode) {
@@ -173,6 +177,49 @@ void PackedEmitter::pack(unsigned factor, const PackedMatrix &matrix,
   });
 }
 
+/// A tile that starts before its tensor does is copied element by element, from
+/// the first that exists.
+void PackedEmitter::pack(unsigned factor, const PackedMatrix &matrix,
+                         const Tile &tile) const {
+  ModeOrder order = memoryOrder(problem.factors[factor], problem.all());
+  llvm::erase_if(order,
+                 [&](unsigned mode) { return matrix.strides[mode] == 0; });
+  Value isWhole;
+  for (unsigned mode : order)
+    if (!problem.extents.isStatic(mode) && tile.skip[mode].varyingPart())
+      isWhole = b.both(isWhole, tile.origin[mode] * -1 < 1);
+  b.ifElse(
+      isWhole, [&] { packWhole(factor, matrix, tile); },
+      [&] {
+        forEachPoint(b, order, tile.skip, tile.sizes, [&](const Point &point) {
+          store(scratch + (point.offset(matrix.strides) + matrix.start),
+                loadFactor(factor,
+                           (tile.origin + point).strip(order.front(), 1)));
+        });
+      });
+}
+
+/// The first row or column of C that is not skipped, rounded down to `unit`. A
+/// static tile skips too few to bother.
+Index PackedEmitter::firstNeeded(Group group, const Tile &tile,
+                                 int64_t unit) const {
+  Index position = first.zero;
+  int64_t place = 1;
+  for (unsigned mode : layout.groups[group]) {
+    if (!problem.extents.isStatic(mode))
+      position = position + tile.skip[mode] * place;
+    place *= tile.sizes[mode];
+  }
+  return position / unit * unit;
+}
+
+void PackedEmitter::clearSums() const {
+  b.loop(first.zero, layout.c.rows, 1, [&](Index m) {
+    b.loop(first.zero, layout.c.columns, 1,
+           [&](Index n) { at(layout.c, m, n).store(b.zero(element)); });
+  });
+}
+
 Value PackedEmitter::multiplyAdd(Value x, Value y, Value sum) const {
   if (isa<FloatType>(element))
     return LLVM::FMulAddOp::create(b, x, y, sum);
@@ -201,44 +248,51 @@ Values PackedEmitter::multiplyInRegisters(const Index &m, const Index &n,
 }
 
 /// Each step along K sums from zero, which keeps rounding errors small.
-void PackedEmitter::multiply(const Index &firstK, const Index &step) const {
+void PackedEmitter::multiply(const Tile &tile, const Index &firstK,
+                             const Index &step) const {
   int64_t columns = schedule.vectors * schedule.lanes;
-  b.loop(first.zero, layout.c.rows, schedule.rows, [&](Index m) {
-    b.loop(first.zero, layout.c.columns, columns, [&](Index n) {
-      Values sums = multiplyInRegisters(m, n, firstK);
-      auto place = [&](int64_t i) {
-        return at(layout.c, m + i / schedule.vectors,
-                  n + i % schedule.vectors * schedule.lanes);
-      };
-      b.ifThen(step < 1, [&] {
-        for (auto [i, sum] : llvm::enumerate(sums))
-          store(place(i), sum);
-      });
-      if (!step.varyingPart())
-        return;
-      b.ifThen(step * -1 < 0, [&] {
-        for (auto [i, sum] : llvm::enumerate(sums)) {
-          Value before = loadVector(place(i));
-          store(place(i), isa<FloatType>(element)
-                              ? b.binary<arith::AddFOp>(before, sum)
-                              : b.binary<arith::AddIOp>(before, sum));
-        }
-      });
-    });
-  });
+  b.loop(firstNeeded(M, tile, schedule.rows), layout.c.rows, schedule.rows,
+         [&](Index m) {
+           b.loop(firstNeeded(N, tile, columns), layout.c.columns, columns,
+                  [&](Index n) {
+                    Values sums = multiplyInRegisters(m, n, firstK);
+                    auto place = [&](int64_t i) {
+                      return at(layout.c, m + i / schedule.vectors,
+                                n + i % schedule.vectors * schedule.lanes);
+                    };
+                    b.ifThen(step < 1, [&] {
+                      for (auto [i, sum] : llvm::enumerate(sums))
+                        store(place(i), sum);
+                    });
+                    if (!step.varyingPart())
+                      return;
+                    b.ifThen(step * -1 < 0, [&] {
+                      for (auto [i, sum] : llvm::enumerate(sums)) {
+                        Value before = loadVector(place(i));
+                        store(place(i),
+                              isa<FloatType>(element)
+                                  ? b.binary<arith::AddFOp>(before, sum)
+                                  : b.binary<arith::AddIOp>(before, sum));
+                      }
+                    });
+                  });
+         });
 }
 
 int64_t PackedEmitter::emit(const Tile &tile) {
   clearPadding();
   DigitList steps = digitsOf(layout.groups[K], problem.extents, tile.sizes);
-  b.loop(first.zero, volume(steps), 1, [&](Index step) {
+  Size count = exactVolume(steps);
+  if (!count.isStatic())
+    b.ifThen(first.zero + count < 1, [&] { clearSums(); });
+  b.loop(first.zero, count, 1, [&](Index step) {
     Tile part = tile.at(steps, step, problem.extents);
     pack(!schedule.swapped, layout.b, part);
     pack(schedule.swapped, layout.a, part);
     Point skip = first;
     for (unsigned mode : layout.groups[K])
       skip[mode] = part.skip[mode];
-    multiply(skip.offset(layout.b.strides) / layout.b.rowStride, step);
+    multiply(tile, skip.offset(layout.b.strides) / layout.b.rowStride, step);
   });
 
   ModeOrder order = memoryOrder(problem.outputs.front(), problem.parallel());

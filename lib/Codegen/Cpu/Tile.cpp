@@ -35,16 +35,16 @@ Point Point::moved(const DigitList &digits, const Index &index) const {
   return point;
 }
 
-Index Point::offset(const PerMode &strides) const {
+Index Point::offset(const Hinted &strides) const {
   Index sum = zero;
-  for (auto [coordinate, stride] : llvm::zip_equal(coordinates, strides))
-    sum = sum + coordinate * stride;
+  for (auto [mode, coordinate] : llvm::enumerate(coordinates))
+    sum = sum + coordinate * strides.exact(mode);
   return sum;
 }
 
 Strip Point::strip(std::optional<unsigned> mode, int64_t width) const {
   return {
-      [point = *this](const PerMode &strides) { return point.offset(strides); },
+      [point = *this](const Hinted &strides) { return point.offset(strides); },
       mode, width};
 }
 
@@ -52,15 +52,15 @@ Tile::Tile(KernelBuilder &builder, const PerMode &sizes)
     : sizes(sizes), origin(builder, sizes.size()), skip(origin) {}
 
 Tile Tile::at(const DigitList &tiles, const Index &index,
-              const PerMode &extents) const {
+              const Hinted &extents) const {
   Tile tile = *this;
   tile.origin = origin.moved(tiles, index);
   for (const Digit &digit : tiles) {
     unsigned mode = digit.mode;
-    if (extents[mode] % sizes[mode] == 0)
+    if (extents.exact(mode).isMultipleOf(sizes[mode]))
       continue;
     Index start = tile.origin[mode];
-    tile.origin[mode] = start.min(extents[mode] - sizes[mode]);
+    tile.origin[mode] = start.min(extents.exact(mode) - sizes[mode]);
     tile.skip[mode] = start + tile.origin[mode] * -1;
   }
   return tile;
@@ -68,13 +68,13 @@ Tile Tile::at(const DigitList &tiles, const Index &index,
 
 /// One loop for each of `modes`, the last outermost.
 static Values nestLoops(KernelBuilder &b, ArrayRef<unsigned> modes,
-                        const Point &begin, const PerMode &end,
+                        const Point &begin, const Hinted &end,
                         const Point &outer, ValueRange carried,
                         PointBody body) {
   if (modes.empty())
     return body(outer, carried);
   unsigned mode = modes.back();
-  return b.loop(begin[mode], end[mode], 1, carried,
+  return b.loop(begin[mode], end.exact(mode), 1, carried,
                 [&](Index index, const Values &values) {
                   return nestLoops(b, modes.drop_back(), begin, end,
                                    outer.moved(mode, index), values, body);
@@ -82,7 +82,7 @@ static Values nestLoops(KernelBuilder &b, ArrayRef<unsigned> modes,
 }
 
 Values codegen::forEachPoint(KernelBuilder &b, const ModeOrder &order,
-                             const Point &begin, const PerMode &end,
+                             const Point &begin, const Hinted &end,
                              ValueRange carried, PointBody body) {
   constexpr size_t kOwnLoops = 3;
   ModeOrder own, shared;
@@ -92,7 +92,7 @@ Values codegen::forEachPoint(KernelBuilder &b, const ModeOrder &order,
           .push_back(mode);
   DigitList digits = digitsOf(shared, end);
   Point first(b, end.size());
-  return b.loop(first.zero, volume(digits), 1, carried,
+  return b.loop(first.zero, exactVolume(digits), 1, carried,
                 [&](Index index, const Values &values) {
                   return nestLoops(b, own, begin, end,
                                    first.moved(digits, index), values, body);
@@ -100,7 +100,7 @@ Values codegen::forEachPoint(KernelBuilder &b, const ModeOrder &order,
 }
 
 void codegen::forEachPoint(KernelBuilder &b, const ModeOrder &order,
-                           const Point &begin, const PerMode &end,
+                           const Point &begin, const Hinted &end,
                            function_ref<void(const Point &)> body) {
   forEachPoint(b, order, begin, end, {},
                [&](const Point &point, const Values &) {
@@ -110,7 +110,7 @@ void codegen::forEachPoint(KernelBuilder &b, const ModeOrder &order,
 }
 
 void codegen::forEachPointInVectors(KernelBuilder &b, const ModeOrder &order,
-                                    const Point &begin, const PerMode &end,
+                                    const Point &begin, const Hinted &end,
                                     function_ref<void(const Point &)> body) {
   Block *outside = b.getInsertionBlock(), *innermost = nullptr;
   forEachPoint(b, order, begin, end, [&](const Point &point) {

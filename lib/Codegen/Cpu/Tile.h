@@ -24,7 +24,7 @@ public:
   /// The point further on by what `index` stands for.
   Point moved(const schedule::DigitList &digits, const Index &index) const;
 
-  Index offset(const schedule::PerMode &strides) const;
+  Index offset(const schedule::Hinted &strides) const;
   Strip strip(std::optional<unsigned> mode = {}, int64_t width = 1) const;
 
   Index zero;
@@ -33,14 +33,15 @@ private:
   llvm::SmallVector<Index, 8> coordinates;
 };
 
-/// A box of indices that lies wholly within its problem.
+/// A box of indices that lies wholly within its problem, but for those that it
+/// skips along a dynamic mode.
 struct Tile {
   /// The first one.
   Tile(KernelBuilder &builder, const schedule::PerMode &sizes);
 
   /// The tile `index` along the modes of `tiles`, and this one along the rest.
   Tile at(const schedule::DigitList &tiles, const Index &index,
-          const schedule::PerMode &extents) const;
+          const schedule::Hinted &extents) const;
 
   schedule::PerMode sizes;
   Point origin;
@@ -54,16 +55,16 @@ using PointBody = llvm::function_ref<Values(const Point &, Values)>;
 /// zeros along the others, threading `carried` through. The slow modes share
 /// one loop, so that high ranks compile no slower.
 Values forEachPoint(KernelBuilder &b, const schedule::ModeOrder &order,
-                    const Point &begin, const schedule::PerMode &end,
+                    const Point &begin, const schedule::Hinted &end,
                     mlir::ValueRange carried, PointBody body);
 void forEachPoint(KernelBuilder &b, const schedule::ModeOrder &order,
-                  const Point &begin, const schedule::PerMode &end,
+                  const Point &begin, const schedule::Hinted &end,
                   llvm::function_ref<void(const Point &)> body);
 
 /// The same where no point touches memory that another writes, and LLVM is to
 /// vectorise the innermost loop.
 void forEachPointInVectors(KernelBuilder &b, const schedule::ModeOrder &order,
-                           const Point &begin, const schedule::PerMode &end,
+                           const Point &begin, const schedule::Hinted &end,
                            llvm::function_ref<void(const Point &)> body);
 
 /// Tells LLVM that no iteration of `loop` touches memory that another writes,

@@ -6,8 +6,10 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
+using namespace tensorc;
 using namespace tensorc::codegen;
 
 Index::Index(KernelBuilder &builder, Value value)
@@ -85,6 +87,62 @@ Value Index::operator<(int64_t limit) const {
   });
 }
 
+Index Index::operator+(const Size &other) const {
+  if (other.isStatic())
+    return *this + other.typical();
+  return *this + Index(*builder, builder->size(other));
+}
+
+Index Index::operator*(const Size &factor) const {
+  if (factor.isStatic())
+    return *this * factor.typical();
+  Index product(*builder, type, 0);
+  if (varying)
+    product = {*builder,
+               builder->binary<arith::MulIOp>(varying, builder->size(factor))};
+  if (constant == 0)
+    return product;
+  return product + Index(*builder, builder->size(factor)) * constant;
+}
+
+/// The host works out a reciprocal, since a GPU has no instruction to divide.
+Index Index::operator/(const Size &divisor) const {
+  if (divisor.isStatic())
+    return *this / divisor.typical();
+  Value doubled = (*this * 2).value();
+  Value reciprocal = builder->size(divisor.reciprocal());
+  Value high =
+      builder->reuse<arith::MulUIExtendedOp>({}, doubled, reciprocal, [&] {
+        return arith::MulUIExtendedOp::create(*builder, doubled, reciprocal)
+            .getHigh();
+      });
+  return {*builder,
+          builder->binary<arith::ShRUIOp>(high, builder->size(divisor.log()))};
+}
+
+Index Index::operator%(const Size &divisor) const {
+  if (divisor.isStatic())
+    return *this % divisor.typical();
+  return *this + *this / divisor * -divisor;
+}
+
+Index Index::min(const Size &limit) const {
+  if (limit.isStatic())
+    return min(limit.typical());
+  return {*builder,
+          builder->binary<arith::MinSIOp>(value(), builder->size(limit))};
+}
+
+Value Index::operator<(const Size &limit) const {
+  if (limit.isStatic())
+    return *this < limit.typical();
+  Value own = value(), bound = builder->size(limit);
+  return builder->reuse<arith::CmpIOp>({}, own, bound, [&] {
+    return arith::CmpIOp::create(*builder, arith::CmpIPredicate::slt, own,
+                                 bound);
+  });
+}
+
 Value Index::value() const {
   if (varying && constant == 0)
     return varying;
@@ -92,8 +150,21 @@ Value Index::value() const {
   return varying ? builder->binary<arith::AddIOp>(varying, addend) : addend;
 }
 
-KernelBuilder::KernelBuilder(Location location, Block *body)
-    : ImplicitLocOpBuilder(location, body, body->end()), entry(body) {}
+KernelBuilder::KernelBuilder(Location location, Block *body, unsigned trailing)
+    : ImplicitLocOpBuilder(location, body, body->end()), entry(body),
+      trailing(trailing) {}
+
+Value KernelBuilder::size(const Size &size) {
+  if (size.isStatic())
+    return constant(getI64Type(), size.typical());
+  unsigned end = entry->getNumArguments() - trailing;
+  if (const Size *known = llvm::find(sizes, size); known != sizes.end())
+    return entry->getArgument(end - (sizes.end() - known));
+  sizes.push_back(size);
+  (void)cast<FunctionOpInterface>(entry->getParentOp())
+      .insertArgument(end, getI64Type(), {}, getLoc());
+  return entry->getArgument(end);
+}
 
 Value KernelBuilder::constant(Type type, int64_t value) {
   TypedAttr attribute = getIntegerAttr(
@@ -175,17 +246,20 @@ Value KernelBuilder::orZero(Value condition, Type type,
   return branch.getResult(0);
 }
 
-Values KernelBuilder::loop(Index begin, int64_t end, int64_t step,
+Values KernelBuilder::loop(Index begin, const Size &end, int64_t step,
                            ValueRange carried,
                            function_ref<Values(Index, Values)> body) {
-  if (!begin.varyingPart() && begin.constantPart() + step >= end)
-    return begin.constantPart() < end ? body(begin, carried) : Values(carried);
+  if (!begin.varyingPart() && end.isStatic() &&
+      begin.constantPart() + step >= end.typical())
+    return begin.constantPart() < end.typical() ? body(begin, carried)
+                                                : Values(carried);
 
   Value first = begin.value();
-  auto forOp =
-      scf::ForOp::create(*this, first, constant(first.getType(), end),
-                         constant(first.getType(), step), carried,
-                         [](OpBuilder &, Location, Value, ValueRange) {});
+  auto forOp = scf::ForOp::create(
+      *this, first,
+      end.isStatic() ? constant(first.getType(), end.typical()) : size(end),
+      constant(first.getType(), step), carried,
+      [](OpBuilder &, Location, Value, ValueRange) {});
   if (!mayUnroll) {
     auto unroll = LLVM::LoopUnrollAttr::get(getContext(), getBoolAttr(true), {},
                                             {}, {}, {}, {}, {});
@@ -202,7 +276,7 @@ Values KernelBuilder::loop(Index begin, int64_t end, int64_t step,
   return forOp.getResults();
 }
 
-void KernelBuilder::loop(Index begin, int64_t end, int64_t step,
+void KernelBuilder::loop(Index begin, const Size &end, int64_t step,
                          function_ref<void(Index)> body) {
   loop(begin, end, step, {}, [&](Index index, const Values &) {
     body(index);
@@ -211,7 +285,7 @@ void KernelBuilder::loop(Index begin, int64_t end, int64_t step,
 }
 
 KernelBuilder::Tuples
-KernelBuilder::loopOverTuples(Index begin, int64_t end, int64_t step,
+KernelBuilder::loopOverTuples(Index begin, const Size &end, int64_t step,
                               const Tuples &carried,
                               function_ref<Tuples(Index, Tuples)> body) {
   auto flatten = [](const Tuples &tuples) {

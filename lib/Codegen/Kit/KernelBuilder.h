@@ -3,6 +3,8 @@
 #ifndef TENSORC_LIB_CODEGEN_KIT_KERNELBUILDER_H
 #define TENSORC_LIB_CODEGEN_KIT_KERNELBUILDER_H
 
+#include "runtime/Size.h"
+
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -33,6 +35,16 @@ public:
   /// A condition; null stands for one that always holds.
   mlir::Value operator<(int64_t limit) const;
 
+  /// The same with sizes, which reach the kernel as parameters unless they are
+  /// static.
+  Index operator+(const Size &other) const;
+  Index operator*(const Size &factor) const;
+  Index operator/(const Size &divisor) const;
+  Index operator%(const Size &divisor) const;
+  /// A dynamic `limit` may be negative.
+  Index min(const Size &limit) const;
+  mlir::Value operator<(const Size &limit) const;
+
   mlir::Value value() const;
   /// Null if the index is a constant.
   mlir::Value varyingPart() const { return varying; }
@@ -51,7 +63,14 @@ private:
 /// Appends to the body of one kernel.
 class KernelBuilder : public mlir::ImplicitLocOpBuilder {
 public:
-  KernelBuilder(mlir::Location location, mlir::Block *body);
+  /// Parameters for sizes go before the kernel's `trailing` last ones.
+  KernelBuilder(mlir::Location location, mlir::Block *body,
+                unsigned trailing = 0);
+
+  /// An i64, which is a parameter of the kernel unless it is static.
+  mlir::Value size(const Size &size);
+  /// What each launch must pass for those parameters.
+  llvm::ArrayRef<Size> sizeParameters() const { return sizes; }
 
   mlir::Value constant(mlir::Type type, int64_t value);
   mlir::Value i32(int64_t value) { return constant(getI32Type(), value); }
@@ -94,13 +113,14 @@ public:
 
   /// Runs `body` for begin, begin + step, ... below `end`, threading `carried`
   /// through it. A loop known to run once or never leaves no loop behind.
-  Values loop(Index begin, int64_t end, int64_t step, mlir::ValueRange carried,
+  Values loop(Index begin, const Size &end, int64_t step,
+              mlir::ValueRange carried,
               llvm::function_ref<Values(Index, Values)> body);
-  void loop(Index begin, int64_t end, int64_t step,
+  void loop(Index begin, const Size &end, int64_t step,
             llvm::function_ref<void(Index)> body);
   /// The same, carrying several lists of values.
   using Tuples = llvm::SmallVector<Values>;
-  Tuples loopOverTuples(Index begin, int64_t end, int64_t step,
+  Tuples loopOverTuples(Index begin, const Size &end, int64_t step,
                         const Tuples &carried,
                         llvm::function_ref<Tuples(Index, Tuples)> body);
   /// Keeps later compilers from unrolling loops that are already long.
@@ -112,6 +132,8 @@ public:
 
 private:
   mlir::Block *entry;
+  unsigned trailing;
+  llvm::SmallVector<Size> sizes;
   bool mayUnroll = true;
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
   llvm::DenseMap<std::tuple<mlir::Block *, mlir::TypeID, mlir::Type,

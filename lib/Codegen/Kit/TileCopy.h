@@ -12,9 +12,9 @@ namespace tensorc::codegen {
 class TileCopy {
 public:
   /// `tensor` points at the element whose indices are all zero.
-  TileCopy(TileCursor cursor, Pointer tensor, const schedule::PerMode &strides,
+  TileCopy(TileCursor cursor, Pointer tensor, schedule::Hinted strides,
            const schedule::SharedTile &shared)
-      : cursor(std::move(cursor)), tensor(tensor), strides(strides),
+      : cursor(std::move(cursor)), tensor(tensor), strides(std::move(strides)),
         shared(shared) {}
 
   /// Starts cp.async copies, which belong to the next committed group.
@@ -29,7 +29,7 @@ public:
 private:
   TileCursor cursor;
   Pointer tensor;
-  const schedule::PerMode &strides;
+  schedule::Hinted strides;
   const schedule::SharedTile &shared;
 };
 

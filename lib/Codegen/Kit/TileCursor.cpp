@@ -12,7 +12,7 @@ TileOrigin TileOrigin::with(const DigitList &digits, Index index) const {
   return origin;
 }
 
-Index TileOrigin::offset(const PerMode &strides) const {
+Index TileOrigin::offset(const Hinted &strides) const {
   Index sum = parts.front().second * 0;
   for (auto [digits, index] : parts)
     sum = sum + offsetOf(*digits, index, strides);
@@ -20,8 +20,8 @@ Index TileOrigin::offset(const PerMode &strides) const {
 }
 
 TileCursor::TileCursor(const ThreadBlock &block, const TileWalk &walk,
-                       const PerMode &tile, const PerMode &extents)
-    : block(block), walk(walk), tile(tile), extents(extents),
+                       const PerMode &tile, Hinted extents)
+    : block(block), walk(walk), tile(tile), extents(std::move(extents)),
       home(block.builder.getInsertionBlock()) {}
 
 void TileCursor::ifTakingPart(function_ref<void()> body) const {
@@ -36,17 +36,29 @@ Value TileCursor::isInTile(int64_t round) const {
 Value TileCursor::isInProblem(int64_t round, const TileOrigin &origin) {
   Value inside;
   for (const Digit &digit : walk.digits) {
-    if (extents[digit.mode] % tile[digit.mode] == 0)
+    tensorc::Size extent = extents.exact(digit.mode);
+    if (extent.isMultipleOf(tile[digit.mode]))
       continue;
     PerMode strides = coordinateStrides(digit.mode, extents.size());
     Index coordinate = origin.offset(strides) + offset(round, strides);
-    inside = block.builder.both(inside, coordinate < extents[digit.mode]);
+    inside = block.builder.both(inside, coordinate < extent);
   }
   return inside;
 }
 
-Index TileCursor::offset(int64_t round, const PerMode &strides) {
-  return offset(round, strides, block.offsetType);
+Index TileCursor::offset(int64_t round, const Hinted &strides) {
+  // ThreadOffsets needs numbers, so dynamic strides multiply coordinates.
+  PerMode numbers = strides;
+  Index dynamicPart(block.builder, block.offsetType, 0);
+  for (unsigned mode = 0; mode < strides.size(); ++mode) {
+    if (strides.isStatic(mode))
+      continue;
+    numbers[mode] = 0;
+    Index coordinate = offset(round, coordinateStrides(mode, strides.size()),
+                              block.offsetType);
+    dynamicPart = dynamicPart + coordinate * strides.exact(mode);
+  }
+  return offset(round, numbers, block.offsetType) + dynamicPart;
 }
 
 Index TileCursor::offset(int64_t round, const SharedTile &shared) {

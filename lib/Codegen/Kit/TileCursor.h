@@ -15,7 +15,7 @@ public:
       : parts({{&digits, index}}) {}
 
   TileOrigin with(const schedule::DigitList &digits, Index index) const;
-  Index offset(const schedule::PerMode &strides) const;
+  Index offset(const schedule::Hinted &strides) const;
 
 private:
   llvm::SmallVector<std::pair<const schedule::DigitList *, Index>, 2> parts;
@@ -26,7 +26,7 @@ private:
 class TileCursor {
 public:
   TileCursor(const ThreadBlock &block, const schedule::TileWalk &walk,
-             const schedule::PerMode &tile, const schedule::PerMode &extents);
+             const schedule::PerMode &tile, schedule::Hinted extents);
 
   const ThreadBlock &block;
   const schedule::TileWalk &walk;
@@ -39,7 +39,7 @@ public:
   mlir::Value isInProblem(int64_t round, const TileOrigin &origin);
 
   /// The vector's offset from the tile's first element, in a tensor.
-  Index offset(int64_t round, const schedule::PerMode &strides);
+  Index offset(int64_t round, const schedule::Hinted &strides);
   Index offset(int64_t round, const schedule::SharedTile &shared);
 
 private:
@@ -47,7 +47,7 @@ private:
                mlir::Type type);
 
   const schedule::PerMode &tile;
-  const schedule::PerMode &extents;
+  schedule::Hinted extents;
   mlir::Block *home;
   std::map<std::pair<schedule::PerMode, unsigned>, ThreadOffsets> offsets;
 };

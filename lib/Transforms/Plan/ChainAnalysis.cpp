@@ -3,6 +3,7 @@
 #include "lib/Transforms/Plan/ChainAnalysis.h"
 
 #include "dialects/Plan/Buffers.h"
+#include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "runtime/Errors.h"
 
@@ -35,7 +36,7 @@ static Result<unsigned> findOutput(NestOp producer, ArrayRef<NestOp> nests,
 Result<schedule::Chain> plan::describeChain(ArrayRef<NestOp> nests) {
   for (NestOp nest : nests)
     for (Type type : nest.getBuffers().getTypes())
-      if (!getByteRange(cast<MemRefType>(type)))
+      if (!isStatic(nest) || !getByteRange(cast<MemRefType>(type)))
         return invalidArgument("a chain needs static shapes and strides");
   TC_TRY_LET(chain, schedule::startChain(describe(nests.back())));
   for (size_t first = nests.size() - 1; first > 0; --first) {

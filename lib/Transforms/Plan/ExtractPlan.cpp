@@ -6,6 +6,8 @@
 #include "dialects/Plan/PlanOps.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
+#include "lib/Transforms/Plan/Nest.h"
+#include "runtime/Binding.h"
 #include "runtime/ModuleVerifier.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -26,17 +28,6 @@ static DType getDType(func::FuncOp function, unsigned index) {
   return *tc::toDType(element);
 }
 
-static TensorType describeBuffer(func::FuncOp function, unsigned index) {
-  auto buffer = cast<MemRefType>(function.getArgumentTypes()[index]);
-  auto alignment =
-      function.getArgAttrOfType<IntegerAttr>(index, kAlignmentAttr);
-  return {.dtype = getDType(function, index),
-          .shape = buffer.getShape().vec(),
-          .strides = ArrayRef<int64_t>(getStrides(buffer)).vec(),
-          .alignment = alignment ? static_cast<unsigned>(alignment.getInt())
-                                 : kDefaultAlignment};
-}
-
 static std::optional<ByteRange> getBufferRange(Value value) {
   auto type = dyn_cast<MemRefType>(value.getType());
   return type ? getByteRange(type) : std::nullopt;
@@ -55,16 +46,48 @@ public:
   LogicalResult addArguments(func::FuncOp function);
   LogicalResult add(Operation &op);
 
+  LogicalResult finish(func::FuncOp function);
+
   runtime::LaunchPlan plan;
 
 private:
+  int64_t hold(const Size &size);
+  TensorType describeBuffer(func::FuncOp function, unsigned index);
   KernelArgument addArgument(func::FuncOp function, unsigned index);
   LogicalResult addIntermediate(memref::AllocOp alloc);
   LogicalResult addLaunch(LaunchOp op);
 
   DenseMap<Value, KernelArgument> arguments;
+  /// Until `finish`, the plan has kDynamic + i in place of the formula i.
+  SizeList formulas;
+  Size workspaceBytes;
 };
 } // namespace
+
+int64_t PlanExtractor::hold(const Size &size) {
+  if (size.isStatic())
+    return size.typical();
+  formulas.push_back(size);
+  return kDynamic + std::ssize(formulas) - 1;
+}
+
+TensorType PlanExtractor::describeBuffer(func::FuncOp function,
+                                         unsigned index) {
+  auto [shape, strides] = BufferSizes::of(function.getArgument(index));
+  if (!shape.isStatic() && strides == shape.rowMajorStrides())
+    strides.clear();
+  auto alignment =
+      function.getArgAttrOfType<IntegerAttr>(index, kAlignmentAttr);
+  TensorType type{.dtype = getDType(function, index),
+                  .alignment = alignment
+                                   ? static_cast<unsigned>(alignment.getInt())
+                                   : kDefaultAlignment};
+  for (const Size &extent : shape)
+    type.shape.push_back(hold(extent));
+  for (const Size &stride : strides)
+    type.strides.push_back(hold(stride));
+  return type;
+}
 
 KernelArgument PlanExtractor::addArgument(func::FuncOp function,
                                           unsigned index) {
@@ -106,15 +129,17 @@ LogicalResult PlanExtractor::addArguments(func::FuncOp function) {
 }
 
 LogicalResult PlanExtractor::addIntermediate(memref::AllocOp alloc) {
-  auto offset = alloc->getAttrOfType<IntegerAttr>(kOffsetAttr);
-  std::optional<ByteRange> range = getBufferRange(alloc);
-  if (!offset || !range)
+  std::optional<SizeList> offset =
+      tc::parseFormulas(alloc->getAttr(kOffsetAttr), alloc);
+  if (auto number = alloc->getAttrOfType<IntegerAttr>(kOffsetAttr))
+    offset = SizeList(1, number.getInt());
+  if (!offset || offset->size() != 1 || !getBufferRange(alloc))
     return alloc.emitError(
         "this buffer has no place in the workspace; run -tc-plan-buffers");
-  arguments[alloc] = {KernelArgument::Workspace, offset.getInt(),
-                      range->size()};
-  plan.workspaceBytes =
-      std::max(plan.workspaceBytes, offset.getInt() + range->size());
+  Size start = offset->front(), bytes = getAllocatedBytes(alloc);
+  arguments[alloc] = {KernelArgument::Workspace, hold(start), hold(bytes)};
+  workspaceBytes = workspaceBytes == 0 ? start + bytes
+                                       : workspaceBytes.atLeast(start + bytes);
   return success();
 }
 
@@ -139,6 +164,17 @@ LogicalResult PlanExtractor::addLaunch(LaunchOp op) {
       launch.tensorMaps.push_back(describeMap(map));
   if (Status status = runtime::verifyTensorMaps(launch); !status.ok())
     return op.emitError(status.message());
+  Attribute listed = op->getAttr(tc::kFormulasAttr);
+  if (!listed)
+    return success();
+  std::optional<SizeList> sizes = tc::parseFormulas(listed, op);
+  if (!sizes || sizes->size() < 2)
+    return op.emitOpError("needs formulas for its blocks and threads, but has ")
+           << listed;
+  launch.kernel.blocks = hold((*sizes)[0]);
+  launch.kernel.threads = hold((*sizes)[1]);
+  for (const Size &size : llvm::drop_begin(*sizes, 2))
+    launch.arguments.push_back({KernelArgument::Number, hold(size)});
   return success();
 }
 
@@ -150,6 +186,24 @@ LogicalResult PlanExtractor::add(Operation &op) {
   if (op.hasTrait<OpTrait::ConstantLike>() || isa<IotaOp, func::ReturnOp>(op))
     return success();
   return op.emitOpError("has not been emitted as a kernel");
+}
+
+LogicalResult PlanExtractor::finish(func::FuncOp function) {
+  plan.workspaceBytes = hold(workspaceBytes);
+  runtime::Formulas ordered{tc::getTypicalValues(function).size()};
+  if (ordered.symbols == 0)
+    return success();
+  runtime::forEachNumber(plan, [&](int64_t &number) {
+    if (number < kDynamic + std::ssize(formulas))
+      ordered.numbers.push_back(
+          formulas[std::exchange(number, kDynamic) - kDynamic]);
+  });
+  auto requirements = tc::parseRequirements(function);
+  if (!requirements)
+    return function.emitError("the function's requirements are malformed");
+  ordered.requirements = *std::move(requirements);
+  plan.formulas = std::make_shared<runtime::Formulas>(std::move(ordered));
+  return success();
 }
 
 FailureOr<runtime::LaunchPlan> extractLaunchPlan(func::FuncOp function) {
@@ -166,6 +220,8 @@ FailureOr<runtime::LaunchPlan> extractLaunchPlan(func::FuncOp function) {
   for (Operation &op : function.front())
     if (failed(extractor.add(op)))
       return failure();
+  if (failed(extractor.finish(function)))
+    return failure();
   return std::move(extractor.plan);
 }
 

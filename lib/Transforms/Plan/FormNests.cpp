@@ -21,6 +21,7 @@
 using namespace mlir;
 using namespace tensorc::plan;
 using linalg::LinalgOp;
+using tensorc::SizeList;
 using tensorc::tc::TcDialect;
 
 namespace tensorc {
@@ -28,11 +29,12 @@ namespace tensorc {
 #include "lib/Transforms/Plan/Passes.h.inc"
 } // namespace tensorc
 
-static Access accessWhole(Value buffer, unsigned alignment) {
+static Access accessWhole(Value buffer, const SizeList &strides,
+                          unsigned alignment) {
   auto type = cast<MemRefType>(buffer.getType());
   return {.buffer = buffer,
           .element = type.getElementType(),
-          .strides = PerMode(getStrides(type)),
+          .strides = strides,
           .alignment = alignment};
 }
 
@@ -87,9 +89,11 @@ struct FormNests : tensorc::impl::FormNestsBase<FormNests> {
 /// The tc dialect's attributes under their names in a function of nests.
 static NamedAttrList translateAttributes(DictionaryAttr attributes) {
   NamedAttrList given(attributes), kept;
-  for (auto [from, to] : {std::pair(TcDialect::kUnsigned, kUnsignedAttr),
-                          std::pair(TcDialect::kAlignment, kAlignmentAttr),
-                          std::pair(TcDialect::kOldResult, kOldOutputAttr)})
+  for (auto [from, to] :
+       {std::pair(TcDialect::kUnsigned, kUnsignedAttr),
+        std::pair(TcDialect::kAlignment, kAlignmentAttr),
+        std::pair(TcDialect::kOldResult, kOldOutputAttr),
+        std::pair(tensorc::tc::kFormulasAttr, tensorc::tc::kFormulasAttr)})
     if (Attribute value = given.get(from))
       kept.set(to, value);
   return kept;
@@ -102,9 +106,11 @@ Access FunctionRewriter::addArgument(Type tensor, DictionaryAttr attributes,
     kept.set(kOutputAttr, builder.getUnitAttr());
   argumentAttributes.push_back(kept.getDictionary(builder.getContext()));
   auto bytes = cast_if_present<IntegerAttr>(kept.get(kAlignmentAttr));
-  return accessWhole(
-      body.addArgument(getBufferType(tensor, attributes), location),
-      bytes ? bytes.getInt() : kDefaultAlignment);
+  MemRefType type = getBufferType(tensor, attributes);
+  auto sizes = BufferSizes::fromFormulas(
+      type, kept.get(tensorc::tc::kFormulasAttr), function);
+  return accessWhole(body.addArgument(type, location), sizes.strides,
+                     bytes ? bytes.getInt() : kDefaultAlignment);
 }
 
 void FunctionRewriter::addInput(BlockArgument input) {
@@ -120,23 +126,23 @@ void FunctionRewriter::addInput(BlockArgument input) {
 }
 
 Access FunctionRewriter::allocate(Value tensor) {
-  Value buffer = memref::AllocOp::create(builder, tensor.getLoc(),
-                                         getBufferType(tensor.getType()));
-  return accessWhole(buffer, tensorc::runtime::kWorkspaceAlignment);
+  SizeList shape = getSizes(tensor);
+  Value buffer = allocateBuffer(builder, tensor.getLoc(),
+                                getElementTypeOrSelf(tensor), shape);
+  return accessWhole(buffer, shape.rowMajorStrides(),
+                     tensorc::runtime::kWorkspaceAlignment);
 }
 
 Access FunctionRewriter::buildIota(tensorc::tc::IotaOp op) {
-  PerMode strides(getShape(op).size(), 0);
-  int64_t count = 1;
+  SizeList shape = getSizes(op), strides(shape.size(), 0);
+  tensorc::Size count = 1;
   for (int64_t axis : llvm::reverse(op.getAxes())) {
     strides[axis] = count;
-    count *= getShape(op)[axis];
+    count *= shape[axis];
   }
-  auto type = MemRefType::get({count}, builder.getI64Type());
-  Access iota = accessWhole(IotaOp::create(builder, op.getLoc(), type),
-                            kDefaultAlignment);
-  iota.strides = strides;
-  return iota;
+  auto type = MemRefType::get({count.typical()}, builder.getI64Type());
+  return accessWhole(IotaOp::create(builder, op.getLoc(), type), strides,
+                     kDefaultAlignment);
 }
 
 /// A tensor that serves only as the background of another is computed in that
@@ -183,7 +189,7 @@ Access FunctionRewriter::getBuffer(Value tensor) {
 
 void FunctionRewriter::buildCopy(Value tensor, const Access &source,
                                  const Access &destination) {
-  PerMode shape(getShape(tensor));
+  SizeList shape = getSizes(tensor);
   Nest{.extents = shape,
        .parallelModes = static_cast<unsigned>(shape.size()),
        .extras = {source},
@@ -196,7 +202,7 @@ void FunctionRewriter::buildCopy(Value tensor, const Access &source,
 static void undoReshapes(Value &tensor, Access &destination) {
   while (auto op = tensor.getDefiningOp<tensorc::tc::ReshapeOp>()) {
     std::optional<Access> undone =
-        reshape(destination, getShape(op), getShape(op.getInput()));
+        reshape(destination, getSizes(op), getSizes(op.getInput()));
     if (!undone)
       return;
     tensor = op.getInput();

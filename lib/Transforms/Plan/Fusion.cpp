@@ -239,7 +239,7 @@ void Fuser::completeReduction() {
     load(term, {.buffer = IotaOp::create(builder, location,
                                          MemRefType::get({}, element)),
                 .element = element,
-                .strides = PerMode(nest.modes(), 0),
+                .strides = SizeList(nest.modes(), 0),
                 .alignment = kDefaultAlignment});
   }
   nest.factors = term.loads;
@@ -277,7 +277,7 @@ void Fuser::orderModes() {
 }
 
 void Fuser::build() {
-  llvm::append_range(nest.extents, group.getExtents());
+  nest.extents = tc::resolveExtents(group.getExtents(), group.getRoot());
   Values results;
   for (const auto &[tensor, axes] : group.outputs)
     results.push_back(evaluate(finish, tensor, axes));

@@ -35,7 +35,7 @@ struct Demand {
   Placement placement;
 };
 
-struct Size {
+struct Tally {
   /// Counts the reads of ops that are yet to be placed too.
   int buffers = 0;
   int scalars = 0;
@@ -64,7 +64,7 @@ private:
   void place(Operation *op);
 
   Lineages lineages;
-  SmallVector<Size> sizes;
+  SmallVector<Tally> sizes;
   DenseMap<Value, SmallVector<Read, 1>> reads;
   /// For each tensor that must be stored, the earliest group that loads it.
   DenseMap<Value, int> loaders;
@@ -124,7 +124,7 @@ std::optional<int> Grouper::getEarliestLoader(Operation *op) const {
 }
 
 bool Grouper::hasRoom(Operation *op, int group, int evaluations) const {
-  const Size &size = sizes[group];
+  const Tally &size = sizes[group];
   int buffers = op->getNumOperands() + op->getNumResults();
   return size.buffers + evaluations * buffers <= kMaxBuffers &&
          size.scalars + countScalarArguments(op) <= kMaxScalars &&
@@ -204,7 +204,7 @@ Demand Grouper::startGroup(Operation *op) {
 
 void Grouper::evaluate(Operation *op, const Demand &demand) {
   Group &group = groups[demand.group];
-  Size &size = sizes[demand.group];
+  Tally &size = sizes[demand.group];
   ++size.evaluations;
   if (group.ops.insert(op)) {
     size.scalars += countScalarArguments(op);

@@ -35,7 +35,7 @@ static constexpr int64_t kMinGroupExtent = 8;
 
 static bool isMatrixProduct(const Nest &nest) {
   int64_t m = 1, n = 1, k = 1;
-  for (auto [mode, extent] : llvm::enumerate(nest.extents)) {
+  for (auto [mode, extent] : llvm::enumerate(nest.extents.typical())) {
     bool inFirst = nest.factors[0].strides[mode] != 0;
     bool inSecond = nest.factors[1].strides[mode] != 0;
     if (mode >= nest.parallelModes)
@@ -60,7 +60,7 @@ static SmallVector<unsigned> getAxes(const Access &access) {
 static void viewAsReals(Access &access, unsigned part) {
   access.element = cast<ComplexType>(access.element).getElementType();
   access.offset *= 2;
-  for (int64_t &stride : access.strides)
+  for (tensorc::Size &stride : access.strides)
     stride *= 2;
   access.strides[part] = 1;
 }
@@ -180,13 +180,13 @@ ProductRewriter::orderGroup(SmallVector<unsigned> modes, unsigned part,
   bool partMerges = !modes.empty() && partner.strides[modes.back()] == 2;
   modes.insert(partMerges ? modes.end() : modes.begin(), part);
 
-  int64_t run = 1;
+  tensorc::Size run = 1;
   for (unsigned mode : llvm::reverse(modes)) {
     if (partner.strides[mode] != run * partner.strides[modes.back()])
       break;
     run *= nest.extents[mode];
   }
-  return {modes, run};
+  return {modes, run.typical()};
 }
 
 /// The axes of the expanded factor: batch modes, then N and K, of which the

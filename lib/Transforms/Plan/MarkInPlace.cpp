@@ -8,6 +8,7 @@
 
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/ChainOp.h"
+#include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -28,9 +29,10 @@ static bool haveOneLayout(Value input, Value output) {
       first.getShape() != second.getShape() ||
       first.getElementType() != second.getElementType())
     return false;
+  BufferSizes read = BufferSizes::of(input), written = BufferSizes::of(output);
   for (auto [extent, one, other] :
-       llvm::zip_equal(first.getShape(), getStrides(first), getStrides(second)))
-    if (extent > 1 && one != other)
+       llvm::zip_equal(read.shape, read.strides, written.strides))
+    if (extent != 0 && extent != 1 && one != other)
       return false;
   return true;
 }
@@ -42,15 +44,14 @@ static bool isReadWhereWritten(OpOperand &read, Value output) {
   if (!nest || nest.isRowwise() ||
       read.getOperandNumber() < nest.getFactors().size())
     return false;
-  AccessAttr loaded = nest.getAccess(read.getOperandNumber());
-  for (auto [position, buffer] : llvm::enumerate(nest.getBuffers())) {
-    AccessAttr stored = nest.getAccess(position);
-    if (buffer == output && (stored.getElement() != loaded.getElement() ||
-                             stored.getStrides() != loaded.getStrides() ||
-                             stored.getOffset() != loaded.getOffset()))
-      return false;
-  }
-  return true;
+  Nest parts = Nest::read(nest);
+  const Access &loaded =
+      *std::next(parts.accesses().begin(), read.getOperandNumber());
+  return llvm::none_of(parts.accesses(), [&](const Access &stored) {
+    return stored.buffer == output &&
+           (stored.element != loaded.element ||
+            stored.strides != loaded.strides || stored.offset != loaded.offset);
+  });
 }
 
 static bool isSafeInPlace(Value input, Value output) {

@@ -7,14 +7,56 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 
 namespace tensorc::plan {
 
-void Access::advance(int64_t elements) {
+void Access::advance(const Size &elements) {
   offset += elements;
-  alignment = llvm::MinAlign(alignment, elements * getElementBytes(element));
+  alignment =
+      llvm::MinAlign(alignment, elements.divisor() * getElementBytes(element));
+}
+
+BufferSizes BufferSizes::of(Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  Operation *owner = buffer.getDefiningOp();
+  Attribute formulas;
+  if (owner) {
+    formulas = owner->getDiscardableAttr(tc::kFormulasAttr);
+  } else {
+    owner = buffer.getParentBlock()->getParentOp();
+    formulas = cast<FunctionOpInterface>(owner).getArgAttr(
+        cast<BlockArgument>(buffer).getArgNumber(), tc::kFormulasAttr);
+  }
+  return fromFormulas(type, formulas, owner);
+}
+
+BufferSizes BufferSizes::fromFormulas(MemRefType type, Attribute formulas,
+                                      Operation *owner) {
+  std::optional<SizeList> sizes = tc::parseFormulas(formulas, owner);
+  if (!sizes || std::ssize(*sizes) != 2 * type.getRank())
+    return {type.getShape(), getStrides(type)};
+  const Size *middle = sizes->begin() + type.getRank();
+  return {{std::as_const(*sizes).begin(), middle},
+          {middle, std::as_const(*sizes).end()}};
+}
+
+Value allocateBuffer(OpBuilder &builder, Location location, Type element,
+                     const SizeList &shape) {
+  auto alloc = memref::AllocOp::create(
+      builder, location, MemRefType::get(shape.typical(), element));
+  SizeList sizes = shape;
+  sizes.append(shape.rowMajorStrides());
+  tc::setFormulas(alloc, sizes);
+  return alloc;
+}
+
+Size getAllocatedBytes(Value intermediate) {
+  return BufferSizes::of(intermediate).shape.product() *
+         getElementBytes(
+             cast<MemRefType>(intermediate.getType()).getElementType());
 }
 
 Values passThrough(OpBuilder &, ValueRange arguments) { return arguments; }
@@ -53,6 +95,21 @@ Body recomputing(Value result, ValueRange sources) {
   };
 }
 
+/// Visits the sizes of `nest` in the order of its op's formulas.
+static void forEachSize(auto &nest, auto visit) {
+  llvm::for_each(nest.extents, visit);
+  for (auto &access : nest.accesses()) {
+    llvm::for_each(access.strides, visit);
+    visit(access.offset);
+  }
+}
+
+static SizeList listSizes(const Nest &nest) {
+  SizeList sizes;
+  forEachSize(nest, [&](const Size &size) { sizes.push_back(size); });
+  return sizes;
+}
+
 Nest Nest::read(NestOp op) {
   Nest nest;
   llvm::append_range(nest.extents, op.getParallel());
@@ -64,8 +121,13 @@ Nest Nest::read(NestOp op) {
   for (auto [index, access] : llvm::enumerate(nest.accesses())) {
     AccessAttr attr = op.getAccess(index);
     access = {op.getBuffers()[index], attr.getElement(),
-              PerMode(attr.getStrides().asArrayRef()), attr.getOffset(),
+              attr.getStrides().asArrayRef(), attr.getOffset(),
               attr.getAlignment()};
+  }
+  if (!isStatic(op)) {
+    SizeList sizes = tc::getFormulas(op, listSizes(nest).typical());
+    const Size *next = sizes.begin();
+    forEachSize(nest, [&](Size &size) { size = *next++; });
   }
   nest.identities = op.getIdentities();
   nest.hasScan = op.hasScan();
@@ -105,13 +167,15 @@ NestOp Nest::build(OpBuilder &builder, Location location) const {
   for (const Access &access : accesses())
     attrs.push_back(
         AccessAttr::get(builder.getContext(), access.element,
-                        builder.getDenseI64ArrayAttr(access.strides),
-                        access.offset, access.alignment));
+                        builder.getDenseI64ArrayAttr(access.strides.typical()),
+                        access.offset.typical(), access.alignment));
+  PerMode numbers = extents.typical();
   auto op = NestOp::create(
-      builder, location, ArrayRef(extents).take_front(parallelModes),
-      ArrayRef(extents).drop_front(parallelModes), getBuffers(factors),
+      builder, location, ArrayRef(numbers).take_front(parallelModes),
+      ArrayRef(numbers).drop_front(parallelModes), getBuffers(factors),
       getBuffers(extras), getBuffers(outputs), identities,
       builder.getArrayAttr(attrs), /*schedule=*/nullptr);
+  tc::setFormulas(op, listSizes(*this));
 
   if (isReduction()) {
     buildRegion(op.getTerm(), getElements(factors), term);
@@ -130,7 +194,7 @@ unsigned Nest::findLargest(ArrayRef<Access> candidates) const {
     double bytes = getElementBytes(access.element);
     for (auto [extent, stride] : llvm::zip_equal(extents, access.strides))
       if (stride != 0)
-        bytes *= extent;
+        bytes *= extent.typical();
     return bytes;
   };
   const Access *largest =
@@ -140,7 +204,7 @@ unsigned Nest::findLargest(ArrayRef<Access> candidates) const {
   return largest - candidates.begin();
 }
 
-void Nest::insertMode(unsigned position, int64_t extent, bool isParallel) {
+void Nest::insertMode(unsigned position, const Size &extent, bool isParallel) {
   extents.insert(extents.begin() + position, extent);
   for (Access &access : accesses())
     access.strides.insert(access.strides.begin() + position, 0);
@@ -148,8 +212,8 @@ void Nest::insertMode(unsigned position, int64_t extent, bool isParallel) {
 }
 
 void Nest::selectModes(ArrayRef<unsigned> order, unsigned parallel) {
-  auto select = [&](PerMode &values) {
-    values = PerMode(
+  auto select = [&](SizeList &values) {
+    values = SizeList(
         llvm::map_range(order, [&](unsigned mode) { return values[mode]; }));
   };
   select(extents);
@@ -170,22 +234,21 @@ Nest Nest::finishFrom(const Access &sums) const {
 
 Access Nest::allocate(OpBuilder &builder, Location location, Type element,
                       ArrayRef<unsigned> axes) const {
-  PerMode shape(
+  SizeList shape(
       llvm::map_range(axes, [&](unsigned mode) { return extents[mode]; }));
-  auto type = MemRefType::get(shape, element);
-  Access access{.buffer = memref::AllocOp::create(builder, location, type),
+  Access access{.buffer = allocateBuffer(builder, location, element, shape),
                 .element = element,
-                .strides = PerMode(modes(), 0),
+                .strides = SizeList(modes(), 0),
                 .alignment = runtime::kWorkspaceAlignment};
-  for (auto [mode, stride] : llvm::zip_equal(axes, getStrides(type)))
+  for (auto [mode, stride] : llvm::zip_equal(axes, shape.rowMajorStrides()))
     access.strides[mode] = stride;
   return access;
 }
 
 void sortByStride(MutableArrayRef<unsigned> modes, const Access &access) {
   auto rank = [&](unsigned mode) {
-    int64_t stride = access.strides[mode];
-    return std::pair(stride == 0, llvm::AbsoluteValue(stride));
+    const Size &stride = access.strides[mode];
+    return std::pair(stride == 0, llvm::AbsoluteValue(stride.typical()));
   };
   llvm::sort(modes, [&](unsigned a, unsigned b) {
     return rank(a) != rank(b) ? rank(a) > rank(b) : a < b;

@@ -10,6 +10,7 @@
 #define TENSORC_LIB_TRANSFORMS_PLAN_NEST_H
 
 #include "dialects/Plan/PlanOps.h"
+#include "dialects/Tc/Formulas.h"
 #include "lib/Schedule/Problem.h"
 
 #include <functional>
@@ -22,13 +23,34 @@ using schedule::PerMode;
 struct Access {
   mlir::Value buffer;
   mlir::Type element;
-  PerMode strides;
-  int64_t offset = 0;
+  SizeList strides;
+  Size offset;
   unsigned alignment = 0;
 
   /// Moves the offset, and keeps what is still known of the alignment.
-  void advance(int64_t elements);
+  void advance(const Size &elements);
 };
+
+/// The shape and the strides of an argument or a memref.alloc.
+struct BufferSizes {
+  SizeList shape, strides;
+
+  static BufferSizes of(mlir::Value buffer);
+  /// `formulas` are null for a static buffer.
+  static BufferSizes fromFormulas(mlir::MemRefType type,
+                                  mlir::Attribute formulas,
+                                  mlir::Operation *owner);
+};
+
+/// Makes a row-major intermediate.
+mlir::Value allocateBuffer(mlir::OpBuilder &builder, mlir::Location location,
+                           mlir::Type element, const SizeList &shape);
+
+Size getAllocatedBytes(mlir::Value intermediate);
+
+/// Whether every extent, stride and offset of `op` is a plain number. If not,
+/// the op's own are only typical ones, and Nest::read has the true sizes.
+inline bool isStatic(NestOp op) { return !op->hasAttr(tc::kFormulasAttr); }
 
 using Values = llvm::SmallVector<mlir::Value, 2>;
 /// Builds the ops of a region from its arguments, and returns what it yields.
@@ -54,7 +76,7 @@ void buildCombine(mlir::Region &region, mlir::ValueRange sums,
 /// See plan.nest for the meaning of each part.
 struct Nest {
   /// The parallel modes, then the reduced ones.
-  PerMode extents;
+  SizeList extents;
   unsigned parallelModes = 0;
   llvm::SmallVector<Access, 2> factors;
   llvm::SmallVector<Access, 2> extras;
@@ -80,7 +102,7 @@ struct Nest {
   unsigned findLargest(llvm::ArrayRef<Access> candidates) const;
 
   /// Adds a mode at `position` along which no access moves yet.
-  void insertMode(unsigned position, int64_t extent, bool isParallel);
+  void insertMode(unsigned position, const Size &extent, bool isParallel);
   /// Keeps only the modes in `order`, whose first `parallel` become parallel.
   void selectModes(llvm::ArrayRef<unsigned> order, unsigned parallel);
   /// The pointwise nest over the parallel modes that applies `finish` to sums

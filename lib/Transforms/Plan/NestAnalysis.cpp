@@ -5,6 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "lib/Transforms/Plan/Lineage.h"
+#include "lib/Transforms/Plan/Nest.h"
 #include "runtime/OptionText.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -137,12 +138,11 @@ std::optional<std::array<Value, 2>> matchProduct(NestOp nest) {
   return narrow[0].getType() == narrow[1].getType() ? narrow : *values;
 }
 
-static schedule::Operand describe(NestOp nest, unsigned buffer) {
-  AccessAttr access = nest.getAccess(buffer);
-  return {.elementBytes = getElementBytes(access.getElement()),
-          .strides = schedule::PerMode(access.getStrides().asArrayRef()),
-          .alignment = access.getAlignment(),
-          .isIota = isIota(nest.getBuffers()[buffer])};
+static schedule::Operand describe(const Access &access) {
+  return {.elementBytes = getElementBytes(access.element),
+          .strides = schedule::Hinted::from(access.strides),
+          .alignment = access.alignment,
+          .isIota = isIota(access.buffer)};
 }
 
 static int64_t getTotalBytes(ValueRange values) {
@@ -178,24 +178,21 @@ schedule::Problem describe(NestOp nest) {
   schedule::Problem problem;
   problem.precision = getPrecision(nest);
   problem.finishInstructions = countInstructions(nest.getFinish());
-  llvm::append_range(problem.extents, nest.getParallel());
-  llvm::append_range(problem.extents, nest.getReduced());
-  problem.parallelModes = nest.getParallel().size();
-
-  unsigned buffer = 0;
-  auto describeNext = [&](size_t count, auto &operands) {
-    while (operands.size() < count)
-      operands.push_back(describe(nest, buffer++));
+  Nest parts = Nest::read(nest);
+  problem.extents = schedule::Hinted::from(parts.extents);
+  problem.parallelModes = parts.parallelModes;
+  problem.isDynamic = !isStatic(nest);
+  auto describeAll = [](ArrayRef<Access> accesses, auto &operands) {
+    for (const Access &access : accesses)
+      operands.push_back(describe(access));
   };
-  describeNext(nest.getFactors().size(), problem.factors);
-  describeNext(nest.getExtras().size(), problem.extras);
-  describeNext(nest.getOutputs().size(), problem.outputs);
+  describeAll(parts.factors, problem.factors);
+  describeAll(parts.extras, problem.extras);
+  describeAll(parts.outputs, problem.outputs);
 
   problem.rowwise = nest.isRowwise();
   problem.hasScan = nest.hasScan();
-  // Zero would mean pointwise, even for rows that nothing is combined over.
-  problem.accumulatorBytes =
-      nest.isRowwise() ? 1 : getTotalBytes(nest.getIdentities());
+  problem.accumulatorBytes = getTotalBytes(nest.getIdentities());
   for (Operation &op : nest.getFinish().front())
     if (isa<ReduceOp, ScanOp>(op))
       problem.accumulatorBytes =

@@ -1,6 +1,7 @@
 //===- PlanBuffers.cpp - Intermediates in one workspace -------------------===//
 
 #include "dialects/Plan/Buffers.h"
+#include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "runtime/LaunchPlan.h"
 
@@ -9,6 +10,7 @@
 
 using namespace mlir;
 using namespace tensorc::plan;
+using tensorc::Size;
 using tensorc::runtime::kWorkspaceAlignment;
 
 namespace tensorc {
@@ -82,6 +84,32 @@ static LogicalResult place(Intermediate &buffer,
   return success();
 }
 
+/// Gaps cannot be measured before the sizes are known. So buffers that are
+/// never live together share a slot, which is as large as the largest of them.
+static void placeInSlots(ArrayRef<Intermediate> intermediates) {
+  SmallVector<SmallVector<const Intermediate *>> slots;
+  for (const Intermediate &buffer : intermediates) {
+    auto *slot = llvm::find_if(slots, [&](ArrayRef<const Intermediate *> held) {
+      return llvm::none_of(held, [&](const Intermediate *other) {
+        return buffer.isLiveWith(*other);
+      });
+    });
+    (slot == slots.end() ? slots.emplace_back() : *slot).push_back(&buffer);
+  }
+  Size offset = 0;
+  for (ArrayRef<const Intermediate *> slot : slots) {
+    std::optional<Size> largest;
+    for (const Intermediate *buffer : slot) {
+      Size bytes = getAllocatedBytes(buffer->alloc->getResult(0));
+      largest = largest ? largest->atLeast(bytes) : bytes;
+      buffer->alloc->setAttr(
+          kOffsetAttr,
+          tensorc::tc::toFormulas(buffer->alloc->getContext(), offset));
+    }
+    offset += largest->piecesOf(kWorkspaceAlignment) * kWorkspaceAlignment;
+  }
+}
+
 static LogicalResult planBuffers(Block &body) {
   auto intermediates = findIntermediates(body);
   if (failed(intermediates))
@@ -92,6 +120,10 @@ static LogicalResult planBuffers(Block &body) {
                               : a.alloc->isBeforeInBlock(b.alloc);
   });
 
+  if (!tensorc::tc::getTypicalValues(body.getParentOp()).empty()) {
+    placeInSlots(*intermediates);
+    return success();
+  }
   SmallVector<const Intermediate *> placed;
   for (Intermediate &buffer : *intermediates) {
     if (failed(place(buffer, placed)))

@@ -154,6 +154,8 @@ struct RepackOperands : tensorc::impl::RepackOperandsBase<RepackOperands> {
   using Base::Base;
 
   Status rewrite(NestOp op) {
+    if (!isStatic(op))
+      return {};
     TC_TRY_LET(device, schedule::describeArch(arch));
     std::vector<Repacking> repackings = proposeRepackings(describe(op), device);
     double room = findSpareWorkspace(op, memoryLimit);

@@ -3,6 +3,7 @@
 #include "lib/Transforms/Plan/SimplifyModes.h"
 
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Plan/Views.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
@@ -67,7 +68,7 @@ static void flipReversedModes(Nest &nest) {
   unsigned unordered = nest.hasScan ? nest.parallelModes : nest.modes();
   for (unsigned mode = 0; mode < unordered; ++mode) {
     auto ascends = [&](const Access &access) {
-      return access.strides[mode] > 0;
+      return access.strides[mode].typical() > 0;
     };
     if (llvm::any_of(nest.accesses(), ascends))
       continue;
@@ -94,13 +95,11 @@ static void sortModes(Nest &nest) {
 static void mergeAdjacentModes(Nest &nest) {
   for (unsigned inner = 1; inner < nest.modes(); ++inner) {
     unsigned outer = inner - 1;
-    auto continues = [&](const Access &access) {
-      int64_t span = 0;
-      return !llvm::MulOverflow(access.strides[inner], nest.extents[inner],
-                                span) &&
-             span == access.strides[outer];
+    auto merges = [&](const Access &access) {
+      return continues(access.strides[outer], access.strides[inner],
+                       nest.extents[inner]);
     };
-    if (inner != nest.parallelModes && llvm::all_of(nest.accesses(), continues))
+    if (inner != nest.parallelModes && llvm::all_of(nest.accesses(), merges))
       nest.extents[inner] *= std::exchange(nest.extents[outer], 1);
   }
 }
@@ -109,7 +108,8 @@ void tensorc::plan::buildSimplified(OpBuilder &builder, Location location,
                                     Nest nest) {
   dropUnitModes(nest);
   unsigned finishing = nest.isReduction() ? nest.parallelModes : nest.modes();
-  if (llvm::is_contained(ArrayRef(nest.extents).take_front(finishing), 0))
+  if (llvm::is_contained(
+          ArrayRef<tensorc::Size>(nest.extents).take_front(finishing), 0))
     return;
   if (llvm::is_contained(nest.extents, 0))
     nest.factors.clear();

@@ -27,10 +27,10 @@ namespace tensorc {
 namespace {
 /// `pieces` equal stretches of a mode, which may leave a remainder.
 struct Cut {
-  int64_t pieces = 1;
-  int64_t length = 0;
+  Size pieces = 1;
+  Size length = 0;
 
-  int64_t covered() const { return pieces * length; }
+  Size covered() const { return pieces * length; }
 };
 } // namespace
 
@@ -82,10 +82,18 @@ static Cut chooseCut(int64_t extent, int64_t wanted, bool isContiguous) {
   Cut best;
   for (int64_t pieces : counts) {
     Cut cut{pieces, extent / pieces / granule * granule};
-    if (pieces >= wanted - wanted / 4 && cut.covered() > best.covered())
+    if (pieces >= wanted - wanted / 4 &&
+        cut.covered().typical() > best.covered().typical())
       best = cut;
   }
   return best;
+}
+
+/// Pieces of a static length keep their vectors and tiles, however many there
+/// turn out to be.
+static Cut cutDynamic(const Size &extent, int64_t wanted) {
+  int64_t length = llvm::PowerOf2Ceil(extent.typical() / wanted);
+  return {extent.over(length), length};
 }
 
 /// Builds `nest` with its first `splitModes` reduced modes made parallel,
@@ -107,25 +115,26 @@ static void split(NestOp op, int64_t wanted) {
   unsigned mode = nest.parallelModes;
   int64_t parts = 1;
   while (mode + 1 < nest.modes() &&
-         parts * nest.extents[mode] <= withSlack(wanted))
-    parts *= nest.extents[mode++];
-
-  int64_t extent = nest.extents[mode];
+         parts * nest.extents[mode].typical() <= withSlack(wanted))
+    parts *= std::max<int64_t>(nest.extents[mode++].typical(), 1);
+  Size extent = nest.extents[mode];
   bool isContiguous = llvm::any_of(nest.factors, [&](const Access &factor) {
-    return std::abs(factor.strides[mode]) == 1 &&
+    return std::abs(factor.strides[mode].typical()) == 1 &&
            !factor.buffer.getDefiningOp<IotaOp>();
   });
-  int64_t pieces = std::min(wanted / parts, extent / 2);
-  Cut cut =
-      pieces < 2 ? Cut{1, extent} : chooseCut(extent, pieces, isContiguous);
+  int64_t pieces = std::min(wanted / parts, extent.typical() / 2);
+  Cut cut = {1, extent};
+  if (pieces >= 2)
+    cut = extent.isStatic() ? chooseCut(extent.typical(), pieces, isContiguous)
+                            : cutDynamic(extent, pieces);
   if (parts * cut.pieces == 1)
     return;
-  int64_t remainder = extent - cut.covered();
+  Size remainder = extent - cut.covered();
 
   // From here on, `mode` counts the pieces and the next one runs along them.
   nest.insertMode(mode, cut.pieces + (remainder != 0), /*isParallel=*/false);
   for (Access &factor : nest.factors)
-    if (cut.pieces > 1)
+    if (cut.pieces != 1)
       factor.strides[mode] = factor.strides[mode + 1] * cut.length;
   SmallVector<unsigned> axes = modeRange(nest.parallelModes, mode + 1);
   unsigned splitModes = axes.size();

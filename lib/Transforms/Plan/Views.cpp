@@ -23,7 +23,7 @@ bool isView(Operation *op) {
          !hasBackground(op);
 }
 
-static SmallVector<unsigned> getNonUnitAxes(ArrayRef<int64_t> shape) {
+static SmallVector<unsigned> getNonUnitAxes(const SizeList &shape) {
   SmallVector<unsigned> axes;
   for (auto [axis, extent] : llvm::enumerate(shape))
     if (extent != 1)
@@ -65,7 +65,7 @@ void expandUnitReshapes(Block &body) {
 }
 
 Access followModes(Access whole, const Modes &axes, unsigned modes) {
-  PerMode strides(modes, 0);
+  SizeList strides(modes, 0);
   for (auto [mode, stride] : llvm::zip_equal(axes, whole.strides))
     if (mode != kNoMode)
       strides[mode] += stride;
@@ -73,30 +73,58 @@ Access followModes(Access whole, const Modes &axes, unsigned modes) {
   return whole;
 }
 
-std::optional<Access> reshape(Access whole, ArrayRef<int64_t> from,
-                              ArrayRef<int64_t> to) {
-  PerMode old = std::exchange(whole.strides, PerMode(to.size(), 0));
-  if (llvm::is_contained(from, 0))
+bool continues(const Size &outer, const Size &inner, const Size &extent) {
+  int64_t span = 0;
+  return !llvm::MulOverflow(inner.typical(), extent.typical(), span) &&
+         inner * extent == outer;
+}
+
+/// Dynamic extents need not visibly divide each other. That is no matter if all
+/// the elements are one run.
+static std::optional<Access> reshapeRun(Access whole, const SizeList &from,
+                                        const SizeList &to) {
+  SmallVector<unsigned> axes = getNonUnitAxes(from);
+  for (auto [outer, inner] :
+       llvm::zip(axes, llvm::drop_begin(axes, !axes.empty())))
+    if (!continues(whole.strides[outer], whole.strides[inner], from[inner]))
+      return std::nullopt;
+  Size step = axes.empty() ? 1 : whole.strides[axes.back()];
+  whole.strides = to.rowMajorStrides();
+  for (Size &stride : whole.strides)
+    stride *= step;
+  return whole;
+}
+
+std::optional<Access> reshape(Access whole, const SizeList &from,
+                              const SizeList &to) {
+  if (llvm::is_contained(from, 0) || llvm::is_contained(to, 0)) {
+    whole.strides.assign(to.size(), 0);
     return whole;
+  }
+  if (!from.isStatic() || !to.isStatic())
+    if (std::optional<Access> run = reshapeRun(whole, from, to))
+      return run;
+  SizeList old = std::exchange(whole.strides, SizeList(to.size(), 0));
 
   // From the last axis on, each new one is cut from a run of `length` evenly
   // spaced elements, which old axes extend as needed.
   SmallVector<unsigned> unused = getNonUnitAxes(from);
-  int64_t length = 1, stride = 0;
+  Size length = 1, stride = 0;
   auto nonUnitAxes = getNonUnitAxes(to);
   for (unsigned axis : llvm::reverse(nonUnitAxes)) {
-    while (length % to[axis] != 0) {
+    while (!length.exactlyOver(to[axis])) {
+      if (unused.empty())
+        return std::nullopt;
       unsigned next = unused.pop_back_val();
-      int64_t span = 0;
       if (length == 1)
         stride = old[next];
-      else if (llvm::MulOverflow(length, stride, span) || span != old[next])
+      else if (!continues(old[next], stride, length))
         return std::nullopt;
       length *= from[next];
     }
     whole.strides[axis] = stride;
-    length /= to[axis];
-    if (length > 1)
+    length = *length.exactlyOver(to[axis]);
+    if (length != 1)
       stride *= to[axis];
   }
   return whole;
@@ -104,8 +132,9 @@ std::optional<Access> reshape(Access whole, ArrayRef<int64_t> from,
 
 static Access slice(Access whole, tc::SliceOp op) {
   bool isEmpty = llvm::is_contained(op.getSizes(), 0);
-  for (auto [stride, offset, size, step] : llvm::zip_equal(
-           whole.strides, op.getOffsets(), op.getSizes(), op.getSteps())) {
+  SizeList offsets = tc::getFormulas(op, op.getOffsets());
+  for (auto [stride, offset, size, step] :
+       llvm::zip_equal(whole.strides, offsets, op.getSizes(), op.getSteps())) {
     if (!isEmpty)
       whole.advance(offset * stride);
     stride = isEmpty || size == 1 ? 0 : stride * step;
@@ -118,8 +147,8 @@ std::optional<Access> applyView(Operation *view, Access whole) {
   if (auto op = dyn_cast<tc::SliceOp>(view))
     return slice(std::move(whole), op);
   if (isa<tc::ReshapeOp>(view))
-    return reshape(std::move(whole), getShape(view->getOperand(0)),
-                   getShape(result));
+    return reshape(std::move(whole), getSizes(view->getOperand(0)),
+                   getSizes(result));
 
   Modes axes(getShape(result).size(), kNoMode);
   for (unsigned axis : getNonUnitAxes(getShape(result)))

@@ -28,8 +28,8 @@ Access followModes(Access whole, const Modes &axes, unsigned modes);
 
 /// The elements of `whole`, of shape `from`, in the shape `to`, unless strides
 /// cannot express that.
-std::optional<Access> reshape(Access whole, llvm::ArrayRef<int64_t> from,
-                              llvm::ArrayRef<int64_t> to);
+std::optional<Access> reshape(Access whole, const SizeList &from,
+                              const SizeList &to);
 
 /// The result of `view`, given its operand. Only a reshape can fail.
 std::optional<Access> applyView(mlir::Operation *view, Access whole);
@@ -37,6 +37,16 @@ std::optional<Access> applyView(mlir::Operation *view, Access whole);
 inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
   return llvm::cast<mlir::ShapedType>(tensor.getType()).getShape();
 }
+
+/// What the extents of `tensor` stand for.
+inline SizeList getSizes(mlir::Value tensor) {
+  return tc::resolveExtents(getShape(tensor),
+                            tensor.getParentBlock()->getParentOp());
+}
+
+/// Whether `outer` is `extent` steps of `inner`, so that the two strides walk
+/// one evenly spaced run.
+bool continues(const Size &outer, const Size &inner, const Size &extent);
 
 } // namespace tensorc::plan
 

@@ -2,6 +2,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def BindExtents : Pass<"tc-bind-extents", "::mlir::ModuleOp"> {
+  let summary = "Gives each dynamic extent a formula and a static stand-in";
+  let description = [{
+    Works out each `?` from the function's operands, and reports those that
+    cannot agree or that nothing decides. Afterwards every type is static, and
+    there is no `tc.count` and no `tc.order`. `dialects/Tc/Formulas.h` describes
+    the attributes that say what the numbers stand for.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def OrderContractions : Pass<"tc-order-contractions", "::mlir::ModuleOp"> {
   let summary = "Splits each einsum into einsums of one or two operands";
   let description = [{

@@ -1,6 +1,7 @@
 //===- TcToLinalg.cpp - From the tc dialect to signless linalg ------------===//
 
 #include "dialects/Tc/ElementTypes.h"
+#include "dialects/Tc/Formulas.h"
 #include "lib/Transforms/Tc/Lowering.h"
 #include "lib/Transforms/Tc/Passes.h"
 
@@ -28,8 +29,12 @@ static void recordSteps(func::FuncOp function) {
   Builder builder(function);
   SmallVector<Attribute> steps;
   function.walk([&](EinsumOp op) {
-    auto shapes = llvm::map_range(op.getInputs().getTypes(), [](Type type) {
-      return notation::formatTuple(cast<ShapedType>(type).getShape());
+    auto shapes = llvm::map_range(op.getInputs().getTypes(), [&](Type type) {
+      SmallVector<int64_t> shape;
+      for (const Size &extent :
+           tc::resolveExtents(cast<ShapedType>(type).getShape(), op))
+        shape.push_back(extent.isStatic() ? extent.typical() : kDynamic);
+      return notation::formatTuple(shape);
     });
     steps.push_back(builder.getStringAttr(op.getSubscripts() + " of " +
                                           llvm::join(shapes, " and ")));

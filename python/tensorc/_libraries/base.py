@@ -1,5 +1,6 @@
 """What tensorc needs of an array library."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
@@ -66,6 +67,16 @@ class Library(ABC):
     def writable(self, out: Any) -> Any:
         """`out`, or a stand-in if exporting `out` would copy it."""
         return out
+
+    def overlap(self, first: Any, second: Any) -> bool:
+        """Whether two arrays, of which one needs a stand-in, share memory."""
+        return False
+
+    def check_apart(self, outs: tuple[Any, ...]) -> None:
+        given = [(i, out) for i, out in enumerate(outs) if out is not None]
+        for (i, first), (j, second) in itertools.combinations(given, 2):
+            if self.overlap(first, second):
+                raise ValueError(f"output {i} overlaps output {j}")
 
     def written(self, out: Any, writable: Any) -> None:
         if writable is not out:

@@ -45,6 +45,9 @@ class NumPy(Library):
     def finisher(self, type: TensorType, gpu: int | None) -> Finish | None:
         return None if type.shape else lambda result, others: result[()]
 
+    def overlap(self, first: Any, second: Any) -> bool:
+        return bool(np.shares_memory(first, second))
+
     def writable(self, out: Any) -> Any:
         if not out.flags.writeable:
             raise ValueError("out is read-only")

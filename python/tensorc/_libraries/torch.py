@@ -1,6 +1,7 @@
 """PyTorch tensors. The extension reads plain ones itself, where PyTorch lets it."""
 
 import functools
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,19 @@ def _device(gpu: int | None) -> Any:
 
 def _dtype(name: str) -> Any:
     return getattr(torch, LONG_NAMES[name])
+
+
+def _addresses(tensor: Any) -> Any:
+    """A NumPy array with the tensor's addresses, to compare but never to read."""
+    width = tensor.element_size()
+    interface = {
+        "version": 3,
+        "data": (tensor.data_ptr(), True),
+        "typestr": f"|V{width}",
+        "shape": tuple(tensor.shape),
+        "strides": tuple(stride * width for stride in tensor.stride()),
+    }
+    return np.asarray(SimpleNamespace(__array_interface__=interface))
 
 
 class PyTorch(Library):
@@ -74,6 +88,11 @@ class PyTorch(Library):
         # On the host, PyTorch has no class for this error.
         on_host = "can't allocate memory" in str(error)
         return on_host or isinstance(error, torch.OutOfMemoryError)
+
+    def overlap(self, first: Any, second: Any) -> bool:
+        if first.numel() == 0 or second.numel() == 0:
+            return False
+        return bool(np.shares_memory(_addresses(first), _addresses(second)))
 
     def writable(self, out: Any) -> Any:
         if out.is_conj() or out.is_neg():

@@ -40,9 +40,9 @@ func.func @c3(%a: tensor<2x3xf32>) {
 
 // -----
 
-func.func @dynamic(%a: tensor<?xf32>) {
-  // expected-error @+1 {{dense tensor of static shape, but got 'tensor<?xf32>'}}
-  %0 = tc.einsum "i->" (%a) : (tensor<?xf32>) -> tensor<f32>
+func.func @unranked(%a: tensor<*xf32>) {
+  // expected-error @+1 {{dense ranked tensor, but got 'tensor<*xf32>'}}
+  %0 = tc.einsum "i->" (%a) : (tensor<*xf32>) -> tensor<f32>
   return
 }
 
@@ -106,8 +106,8 @@ func.func private @a1_kind(tensor<2xf32> {tc.strides = [1]})
 
 // -----
 
-// expected-error @+1 {{argument 0 has a layout, so it needs a static shape}}
-func.func private @a1_dynamic(tensor<?xf32> {tc.strides = array<i64: 1>})
+// expected-error @+1 {{argument 0 has a layout, so it needs a rank}}
+func.func private @a1_unranked(tensor<*xf32> {tc.strides = array<i64: 1>})
 
 // -----
 
@@ -169,3 +169,13 @@ func.func private @f(tensor<2xf32> {tc.old_result = 0}) -> (tensor<2xf32> {tc.al
 
 // expected-error @+1 {{result 0 is marked tc.old_result, which is only for arguments}}
 func.func private @f() -> (tensor<2xf32> {tc.old_result = 0})
+
+// -----
+
+// expected-error @+1 {{tc.order of argument 0 must be an array<i64: ...> of the axes [0, 1] in some order}}
+func.func private @a7(tensor<?x?xf32> {tc.order = array<i64: 1, 1>})
+
+// -----
+
+// expected-error @+1 {{argument 0 takes tc.order or tc.strides, but not both}}
+func.func private @a7_both(tensor<?xf32> {tc.order = array<i64: 0>, tc.strides = strided<[?]>})

@@ -117,6 +117,26 @@ TEST_F(CApi, ReadsOnlyTheCompileOptionsThatTheCallerHas) {
   EXPECT_THAT(prepareChain(), isOk());
 }
 
+TEST_F(CApi, SpecializesADynamicPlan) {
+  int64_t open[] = {TENSORC_DYNAMIC, TENSORC_DYNAMIC};
+  tensorc_type given[] = {types[0], types[1]};
+  types[0].shape = types[1].shape = open;
+  ASSERT_THAT(prepare(), isOk());
+  ASSERT_THAT(runPlan(), isOk());
+  EXPECT_THAT(c, ElementsAre(19, 22, 43, 50));
+
+  tensorc_plan *sized = nullptr;
+  EXPECT_EQ(tensorc_plan_specialize(plan, given, 1, nullptr, 0, &sized),
+            TENSORC_INVALID_ARGUMENT);
+  ASSERT_THAT(tensorc_plan_specialize(plan, given, 2, nullptr, 0, &sized),
+              isOk());
+  const tensorc_plan_info *info = nullptr;
+  ASSERT_THAT(tensorc_plan_get_info(sized, &info), isOk());
+  EXPECT_THAT(std::vector(info->outputs[0].shape, info->outputs[0].shape + 2),
+              ElementsAre(2, 2));
+  tensorc_plan_destroy(sized);
+}
+
 TEST_F(CApi, TakesIntegerLabels) {
   int64_t left[] = {7, 100}, right[] = {100, 9}, flipped[] = {9, 7};
   tensorc_list labels[] = {{left, 2}, {right, 2}, {flipped, 2}};

@@ -459,3 +459,9 @@ TEST_P(RandomPrograms, AgreeWithTheirStepsOneByOne) {
     EXPECT_TRUE(agree(results[1], stored[other])) << "seed " << seed;
   }
 }
+
+/// Fusion's lists of so many loops and axes no longer fit on the stack.
+TEST_P(Pointwise, TakesDozensOfAxes) {
+  Expr x = tensor({I32, {1 << 14}}, Numbers(1 << 14, 1));
+  EXPECT_TRUE(agree(evaluate(sum(reshape(x, Shape(14, 2)))), {1 << 14}));
+}

@@ -1,5 +1,6 @@
 //===- GpuTest.cpp - Modules and objects on a real GPU --------------------===//
 
+#include "dynamic.h"
 #include "program.h"
 #include "test/Unit/AheadOfTime/Program.h"
 
@@ -82,5 +83,28 @@ TEST_F(AotGpu, RunsAnObjectOnTheCallersStream) {
 
   TC_CUDA(cuMemFree, memory);
   TC_CUDA(cuStreamDestroy, stream);
+  TC_CUDA(cuCtxPopCurrent, &context);
+}
+
+TEST_F(AotGpu, TakesDynamicExtents) {
+  CUcontext context = nullptr;
+  TC_CUDA(cuDevicePrimaryCtxRetain, &context, 0);
+  TC_CUDA(cuCtxPushCurrent, context);
+  for (auto [rows, columns] : {std::pair(1, 1), std::pair(137, 50)}) {
+    std::vector<float> host(CUBE_INPUT0_ELEMENTS(rows, columns), 1);
+    size_t bytes = host.size() * sizeof(float);
+    CUdeviceptr input = 0, output = 0;
+    TC_CUDA(cuMemAlloc, &input, bytes);
+    TC_CUDA(cuMemAlloc, &output, bytes);
+    TC_CUDA(cuMemcpyHtoD, input, host.data(), bytes);
+    EXPECT_EQ(cube(reinterpret_cast<float *>(input),
+                   reinterpret_cast<float *>(output), rows, columns, nullptr),
+              TENSORC_OK)
+        << tensorc_last_error();
+    TC_CUDA(cuMemcpyDtoH, host.data(), output, bytes);
+    EXPECT_EQ(host, std::vector<float>(host.size(), host.size()));
+    TC_CUDA(cuMemFree, input);
+    TC_CUDA(cuMemFree, output);
+  }
   TC_CUDA(cuCtxPopCurrent, &context);
 }

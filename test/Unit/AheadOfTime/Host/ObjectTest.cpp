@@ -1,5 +1,6 @@
 //===- ObjectTest.cpp - Calling generated functions -----------------------===//
 
+#include "dynamic.h"
 #include "numbers.h"
 #include "program.h"
 #include "test/Unit/AheadOfTime/Program.h"
@@ -147,4 +148,22 @@ TEST(HostObject, WidensEveryF16) {
     else
       ASSERT_EQ(results[bits], kF16.valueOf(bits)) << bits;
   }
+}
+
+TEST(HostObject, TakesDynamicExtents) {
+  for (auto [rows, columns] :
+       {std::pair(0, 3), std::pair(1, 1), std::pair(37, 5)}) {
+    std::vector<float> ones(CUBE_INPUT0_ELEMENTS(rows, columns), 1);
+    std::vector<float> result(CUBE_OUTPUT0_ELEMENTS(rows, columns));
+    alignas(256) std::array<char, 8192> workspace;
+    tensorc_run_options options = TENSORC_RUN_OPTIONS_INIT;
+    options.workspace = workspace.data();
+    options.workspace_bytes = CUBE_WORKSPACE_BYTES(rows, columns);
+    ASSERT_LE(options.workspace_bytes, workspace.size());
+    EXPECT_EQ(cube(ones.data(), result.data(), rows, columns, &options),
+              TENSORC_OK)
+        << tensorc_last_error();
+    EXPECT_EQ(result, std::vector<float>(ones.size(), ones.size()));
+  }
+  EXPECT_EQ(cube(nullptr, nullptr, -1, 2, nullptr), TENSORC_INVALID_ARGUMENT);
 }
