@@ -48,8 +48,8 @@ struct TensorBox {
   int64_t rowBytes() const { return map.box.front() * map.elementBytes; }
   /// For which one tile keeps an H100's copy engine busy.
   double cycles() const {
-    return copyEngineCycles(volume(copies), tileBytes() / rowBytes(),
-                            rowBytes());
+    int64_t rows = tileBytes() / rowBytes();
+    return copyEngineCycles(volume(copies), rows, rowBytes());
   }
 };
 
