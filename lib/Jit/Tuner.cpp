@@ -33,7 +33,7 @@ namespace {
 struct Trial {
   PlannedProgram *variant = nullptr;
   PlannedProgram::Choice choice;
-  CompiledModule module;
+  LoadedModule loaded;
   double microseconds = 0;
   std::vector<double> nestMicroseconds;
 };
@@ -79,13 +79,14 @@ Status Tuner::runTrial(PlannedProgram &variant,
                        const PlannedProgram::Choice &choice, Deadline latest) {
   Clock::time_point began = Clock::now();
   TC_TRY_LET(module, variant.compile(choice));
-  rig.assemble(module);
+  TC_TRY_LET(loaded, rig.load(std::move(module)));
   Clock::duration compiling = Clock::now() - began;
-  TC_TRY_LET(times, rig.timeKernels(module, latest));
+  TC_TRY_LET(times, rig.timeKernels(loaded, latest));
 
-  Trial trial{&variant, choice, std::move(module),
+  Trial trial{&variant, choice, std::move(loaded),
               std::reduce(times.begin(), times.end())};
-  for (size_t launch : variant.findLaunches(trial.module.entries.front()))
+  for (size_t launch :
+       variant.findLaunches(trial.loaded.module.entries.front()))
     trial.nestMicroseconds.push_back(times[launch]);
   trial.nestMicroseconds.resize(variant.nests.size());
 
@@ -223,17 +224,17 @@ void Tuner::tryCombinations() {
 /// By now a long load may have lowered the clock rate, which changes the order.
 /// So a winner must also have beaten the untuned plan's first, cool time.
 CompiledModule Tuner::chooseWinner() {
-  std::vector<const CompiledModule *> finalists = {&untuned->module};
+  std::vector<const LoadedModule *> finalists = {&untuned->loaded};
   for (const Trial *trial : fastestTrials(kFinalists))
     if (trial->microseconds < untuned->microseconds)
-      finalists.push_back(&trial->module);
+      finalists.push_back(&trial->loaded);
   if (finalists.size() == 1)
-    return untuned->module;
+    return untuned->loaded.module;
   Result<std::vector<double>> times = rig.timePlans(finalists, deadline);
   if (!times.ok())
-    return untuned->module;
+    return untuned->loaded.module;
   times->front() *= 1 - kNoise;
-  return *finalists[std::ranges::min_element(*times) - times->begin()];
+  return finalists[std::ranges::min_element(*times) - times->begin()]->module;
 }
 
 Result<CompiledModule> jit::tune(mlir::ModuleOp program,

@@ -2,7 +2,6 @@
 
 #include "lib/Jit/TuningRig.h"
 
-#include "runtime/CudaKernels.h"
 #include "runtime/Errors.h"
 
 #include <algorithm>
@@ -52,9 +51,9 @@ private:
 class TuningRig::LoadedPlan {
 public:
   LoadedPlan(TuningRig &rig, const LaunchPlan &plan, Signature checked,
-             std::unique_ptr<CudaKernels> kernels)
-      : rig(rig), plan(plan), signature(std::move(checked)),
-        kernels(std::move(kernels)), scalars(plan.scalars.size(), Scalar(1)) {}
+             CudaKernels &kernels)
+      : rig(rig), plan(plan), signature(std::move(checked)), kernels(kernels),
+        scalars(plan.scalars.size(), Scalar(1)) {}
 
   /// The mean time of each launch over so many runs.
   Result<std::vector<double>> timeKernels(int runs) {
@@ -62,7 +61,7 @@ public:
     TC_TRY(bind(frame));
     size_t count = plan.launches.size();
     TC_TRY_LET(each, rig.timer->timeEach(runs * count, [&](size_t index) {
-      return kernels->launch(frame, rig.timer->stream(), index % count, 1);
+      return kernels.launch(frame, rig.timer->stream(), index % count, 1);
     }));
     std::vector<double> means(count);
     for (size_t index = 0; index < each.size(); ++index)
@@ -74,7 +73,7 @@ public:
     Frame frame(plan, signature, operands(), nullptr, /*staged=*/false);
     TC_TRY(bind(frame));
     return rig.timer->timeBatch(
-        runs, [&] { return kernels->launch(frame, rig.timer->stream()); });
+        runs, [&] { return kernels.launch(frame, rig.timer->stream()); });
   }
 
 private:
@@ -93,7 +92,7 @@ private:
   TuningRig &rig;
   const LaunchPlan &plan;
   Signature signature;
-  std::unique_ptr<CudaKernels> kernels;
+  CudaKernels &kernels;
   std::vector<Scalar> scalars;
 };
 
@@ -214,27 +213,28 @@ Result<std::byte *> TuningRig::reserveScratch(size_t bytes) {
 }
 
 Result<std::unique_ptr<TuningRig::LoadedPlan>>
-TuningRig::load(const CompiledModule &module) {
-  const LaunchPlan &plan = module.entries.front();
+TuningRig::withOperands(const LoadedModule &loaded) {
+  const LaunchPlan &plan = loaded.module.entries.front();
   TC_TRY(makeOperands(plan));
   TC_TRY_LET(signature, Signature::of(plan));
-  TC_TRY_LET(kernels, CudaKernels::load(cuda, module, plan));
   return std::make_unique<LoadedPlan>(*this, plan, std::move(signature),
-                                      std::move(kernels));
+                                      *loaded.kernels);
 }
 
-void TuningRig::assemble(CompiledModule &module) const {
+Result<LoadedModule> TuningRig::load(CompiledModule module) const {
   ThreadScope inContext(*this);
   module.cubin = runtime::assemble(cuda, module.code);
+  TC_TRY_LET(kernels, CudaKernels::load(cuda, module, module.entries.front()));
+  return LoadedModule{std::move(module), std::move(kernels)};
 }
 
-Result<std::vector<double>> TuningRig::timeKernels(const CompiledModule &module,
+Result<std::vector<double>> TuningRig::timeKernels(const LoadedModule &loaded,
                                                    Deadline deadline) {
   std::lock_guard turn(gpuTurn);
   if (Clock::now() > deadline)
     return makeError(ErrorCode::Unavailable, "the time for tuning is over");
   ThreadScope inContext(*this);
-  TC_TRY_LET(plan, load(module));
+  TC_TRY_LET(plan, withOperands(loaded));
   // Cold caches matter only to a short run, which is cheap to repeat.
   TC_TRY_LET(first, plan->timeKernels(1));
   int runs = runsPerBatch(std::reduce(first.begin(), first.end())) / 2;
@@ -244,15 +244,15 @@ Result<std::vector<double>> TuningRig::timeKernels(const CompiledModule &module,
 }
 
 Result<std::vector<double>>
-TuningRig::timePlans(std::span<const CompiledModule *const> modules,
+TuningRig::timePlans(std::span<const LoadedModule *const> modules,
                      Deadline deadline) {
   constexpr int kBatches = 5;
   std::lock_guard turn(gpuTurn);
   ThreadScope inContext(*this);
   std::vector<std::unique_ptr<LoadedPlan>> plans;
   plans.reserve(modules.size());
-  for (const CompiledModule *module : modules) {
-    TC_TRY_LET(plan, load(*module));
+  for (const LoadedModule *loaded : modules) {
+    TC_TRY_LET(plan, withOperands(*loaded));
     plans.push_back(std::move(plan));
   }
 

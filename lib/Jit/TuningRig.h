@@ -3,6 +3,7 @@
 #ifndef TENSORC_LIB_JIT_TUNINGRIG_H
 #define TENSORC_LIB_JIT_TUNINGRIG_H
 
+#include "runtime/CudaKernels.h"
 #include "runtime/CudaTimer.h"
 #include "runtime/LaunchPlan.h"
 
@@ -11,6 +12,11 @@
 namespace tensorc::jit {
 
 using Deadline = std::chrono::steady_clock::time_point;
+
+struct LoadedModule {
+  runtime::CompiledModule module;
+  std::unique_ptr<runtime::CudaKernels> kernels;
+};
 
 /// Runs plans with one signature on random operands, in memory and on a stream
 /// that are its own. Any thread may call it; all the rigs of a process take
@@ -21,21 +27,20 @@ public:
   static Result<std::unique_ptr<TuningRig>> create(Device device);
   ~TuningRig();
 
-  /// Gives the module its cubin. This is the slow part of loading, and waits
-  /// for no turn.
-  void assemble(runtime::CompiledModule &module) const;
+  /// Gives the module its cubin, if it can have one, and loads it. This is
+  /// slow, and waits for no turn.
+  Result<LoadedModule> load(runtime::CompiledModule module) const;
 
   /// The microseconds of each launch, within runs of the whole plan. It is an
   /// error if the turn comes after `deadline`.
-  Result<std::vector<double>> timeKernels(const runtime::CompiledModule &module,
+  Result<std::vector<double>> timeKernels(const LoadedModule &loaded,
                                           Deadline deadline);
 
   /// The microseconds of each plan, timed as `tensorc bench` does. Their
   /// batches alternate, so a drifting clock rate favours none. Past `deadline`,
   /// there are fewer batches.
   Result<std::vector<double>>
-  timePlans(std::span<const runtime::CompiledModule *const> modules,
-            Deadline deadline);
+  timePlans(std::span<const LoadedModule *const> modules, Deadline deadline);
 
 private:
   class ThreadScope;
@@ -49,8 +54,7 @@ private:
   Result<TensorView> makeOperand(const TensorType &type);
   Status makeOperands(const runtime::LaunchPlan &plan);
   Result<std::byte *> reserveScratch(size_t bytes);
-  Result<std::unique_ptr<LoadedPlan>>
-  load(const runtime::CompiledModule &module);
+  Result<std::unique_ptr<LoadedPlan>> withOperands(const LoadedModule &loaded);
 
   const runtime::CudaDriver &cuda;
   runtime::ContextScope scope;
