@@ -7,6 +7,8 @@
 #include "lib/Schedule/Warpgroup.h"
 #include "test/Unit/Schedule/Problems.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <gtest/gtest.h>
 
 #include <set>
@@ -30,7 +32,8 @@ static void expectLaunchable(const Problem &problem, const Schedule &chosen,
     EXPECT_LE(launch.residentBlocks * launch.threads,
               device.threadsPerMultiprocessor);
   };
-  std::visit(check, *parsed);
+  auto refuse = [](const ChainSchedule &) { FAIL() << "a nest is no chain"; };
+  std::visit(llvm::makeVisitor(check, refuse), *parsed);
 }
 
 TEST(Choose, FitsRandomProblemsOnEveryArchitecture) {
