@@ -24,9 +24,9 @@ template <typename Body>
 auto withType(DType dtype, Body body) {
   switch (dtype) {
   case DType::F32:
-    return body(float());
+    return body(0.0F);
   case DType::F64:
-    return body(double());
+    return body(0.0);
   case DType::C64:
     return body(std::complex<float>());
   default:
