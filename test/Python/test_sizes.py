@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import tensorc
 from tensorc._native import compile_count
 
