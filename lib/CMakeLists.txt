@@ -1,5 +1,6 @@
 add_subdirectory(Einsum)
 add_subdirectory(Ops)
+add_subdirectory(Gradients)
 add_subdirectory(Frontend)
 add_subdirectory(Transforms/Tc)
 add_subdirectory(Transforms/Plan)

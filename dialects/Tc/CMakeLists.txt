@@ -8,3 +8,8 @@ tensorc_tablegen(TensorcTcDialect TcOps.td TcOps.cpp.inc -gen-op-defs)
 
 # A test compares this with docs/tc-dialect.md.
 tensorc_tablegen(TensorcTcDialect TcOps.td tc-dialect.md -gen-dialect-doc)
+
+# Leaves out the ops of TcOps.td, which this file includes.
+set(only "\"-op-include-regex=jvp|vjp|detach\"")
+tensorc_tablegen(TensorcTcDialect DerivativeOps.td DerivativeOps.h.inc -gen-op-decls ${only})
+tensorc_tablegen(TensorcTcDialect DerivativeOps.td DerivativeOps.cpp.inc -gen-op-defs ${only})

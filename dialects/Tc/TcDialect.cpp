@@ -1,5 +1,6 @@
 //===- TcDialect.cpp - The tc dialect and its attributes ------------------===//
 
+#include "dialects/Tc/DerivativeOps.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/Formulas.h"
 #include "dialects/Tc/TcOps.h"
@@ -20,6 +21,7 @@ void TcDialect::initialize() {
 #define GET_OP_LIST
 #include "dialects/Tc/TcOps.cpp.inc"
       >();
+  addOperations<JvpOp, VjpOp, DetachOp>();
 }
 
 /// `type` in the default layout.

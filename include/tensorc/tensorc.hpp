@@ -10,6 +10,7 @@
 #include "tensorc/Compile.h"
 #include "tensorc/Einsum.h"
 #include "tensorc/Expr.h"
+#include "tensorc/Gradients.h"
 #include "tensorc/Module.h"
 #include "tensorc/Plan.h"
 #include "tensorc/Scalar.h"

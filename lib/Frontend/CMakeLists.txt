@@ -1,2 +1,2 @@
 tensorc_library(TensorcFrontend MLIR USES TensorcTcDialect TensorcTcTransforms
-                TensorcOps TensorcRuntime)
+                TensorcGradients TensorcOps TensorcRuntime)

@@ -68,14 +68,19 @@ Expr expr::mse_loss(const Expr &input, const Expr &target,
               [](const Expr &x, const Expr &y) { return square(x - y); });
 }
 
+/// The `where` changes no value, but keeps 0 / 0 out of the gradient.
+static Expr boundedLog(Op log, const Expr &x, int pole) {
+  constexpr int kLeastLog = -100;
+  return clamp_min(expr::apply(log, {where(x == pole, pole, x)}), kLeastLog);
+}
+
 Expr expr::binary_cross_entropy(const Expr &input, const Expr &target,
                                 const std::optional<Expr> &weight,
                                 LossReduction reduction) {
   return loss("binary_cross_entropy", input, target, {weight}, reduction,
               [&](const Expr &x, const Expr &y) {
-                constexpr int kLeastLog = -100;
-                return weighted((y - 1) * clamp_min(log1p(-x), kLeastLog) -
-                                    y * clamp_min(log(x), kLeastLog),
+                return weighted((y - 1) * boundedLog(Op::Log1p, -x, -1) -
+                                    y * boundedLog(Op::Log, x, 0),
                                 weight);
               });
 }

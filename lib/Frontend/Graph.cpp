@@ -91,6 +91,10 @@ static Expr unrounded(const Expr &value) {
   return isRounded(node) ? node.operands[0] : value;
 }
 
+bool Graph::hasDerivatives() const {
+  return llvm::any_of(nodes, std::mem_fn(&Node::as<Derivative>));
+}
+
 Result<Graph> Graph::of(const std::vector<Expr> &inputs,
                         const std::vector<Output> &outputs) {
   Graph graph;

@@ -19,6 +19,8 @@ struct Graph {
     return positions.at(&Node::of(value));
   }
 
+  bool hasDerivatives() const;
+
   /// The inputs in their order, and then what the results need, with operands
   /// before their users.
   std::vector<const Node *> nodes;

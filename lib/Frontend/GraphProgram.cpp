@@ -8,11 +8,12 @@
 
 #include "lib/Frontend/GraphProgram.h"
 
+#include "dialects/Tc/DerivativeOps.h"
 #include "dialects/Tc/ElementTypes.h"
-#include "dialects/Tc/TcOps.h"
 #include "lib/Frontend/Combiners.h"
 #include "lib/Frontend/MainFunction.h"
 #include "lib/Frontend/Promotion.h"
+#include "lib/Gradients/Marks.h"
 #include "lib/Ops/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -52,6 +53,7 @@ private:
   Value lowerContraction(const Node &node);
   Value lowerReduce(const Node &node);
   Value lowerCumsum(const Node &node);
+  Value lowerDerivative(const Node &node);
   /// A tensor that only the caller uses, so that its casts fuse with that use.
   Value lowerPrivately(const Expr &x);
   Value createCast(const Expr &x, DType dtype);
@@ -59,6 +61,8 @@ private:
                         Body body);
 
   const Graph &graph;
+  /// Only then is anything emitted for the sake of derivatives.
+  bool differentiates = graph.hasDerivatives();
   ImplicitLocOpBuilder &builder;
   llvm::DenseMap<const Node *, Value> values;
 };
@@ -179,9 +183,11 @@ Value Lowering::lowerNamedOp(const Node &node) {
     elements.push_back(elementOf(operand, operandTypeOf(node, position)));
   return createPointwise(
       elements, node.dtype, [&](ImplicitLocOpBuilder &b, ValueRange operands) {
-        return ops::emitCast(b, emitNamedOp(node, b, operands),
-                             ops::emittedType(named.op, named.compute),
-                             node.dtype);
+        Value value = emitNamedOp(node, b, operands);
+        if (differentiates)
+          value = gradients::markNamedOp(b, named.op, value, operands);
+        return ops::emitCast(
+            b, value, ops::emittedType(named.op, named.compute), node.dtype);
       });
 }
 
@@ -211,6 +217,8 @@ Value Lowering::lowerReduce(const Node &node) {
   auto reduce = tc::ReduceOp::create(
       builder, inputs, axes, identitiesOf(combiner, x.dtype(), builder),
       std::bind_front(emitCombiner, combiner, x.dtype()));
+  if (differentiates && combiner == Combiner::MaxAndExpSum)
+    reduce->setAttr(gradients::kShiftedExpSum, builder.getUnitAttr());
   return reduce.getResult(givesIndex ? 1 : 0);
 }
 
@@ -222,7 +230,27 @@ Value Lowering::lowerCumsum(const Node &node) {
   return scan.getResult(0);
 }
 
+/// Gives the first result, by which a ResultOf finds the op.
+Value Lowering::lowerDerivative(const Node &node) {
+  auto [isForward, outputCount, variableCount] = *node.as<Derivative>();
+  auto operands = llvm::map_to_vector(
+      node.operands, [&](const Expr &x) { return valueOf(x); });
+  ValueRange outputs = ValueRange(operands).take_front(outputCount);
+  ValueRange variables = ValueRange(operands).slice(outputCount, variableCount);
+  ValueRange seeds =
+      ValueRange(operands).drop_front(outputCount + variableCount);
+  if (isForward)
+    return tc::JvpOp::create(builder, outputs.getTypes(), outputs, variables,
+                             seeds)
+        .getResult(0);
+  return tc::VjpOp::create(builder, variables.getTypes(), outputs, variables,
+                           seeds)
+      .getResult(0);
+}
+
 Value Lowering::lower(const Node &node) {
+  if (node.as<Derivative>())
+    return lowerDerivative(node);
   if (node.as<NamedOp>())
     return lowerNamedOp(node);
   if (node.as<Contraction>())
@@ -242,14 +270,19 @@ Value Lowering::lower(const Node &node) {
   }
 
   Value source = valueOf(node.operands[0]);
-  if (node.as<SecondResult>())
-    return source.getDefiningOp()->getResult(1);
+  if (const auto *result = node.as<ResultOf>())
+    return source.getDefiningOp()->getResult(result->index);
+  if ((node.as<Detach>() || node.as<Variable>()) && !differentiates)
+    return source;
+  if (node.as<Detach>())
+    return tc::DetachOp::create(builder, source.getType(), source);
   if (const auto *view = node.as<Transpose>())
     return tc::TransposeOp::create(builder, source, view->permutation);
   if (const auto *view = node.as<Slice>())
     return tc::SliceOp::create(builder, source, view->offsets, node.shape,
                                view->steps);
-  if (node.as<Broadcast>())
+  // A variable needs a value of its own, which any view gives it.
+  if (node.as<Broadcast>() || node.as<Variable>())
     return tc::BroadcastOp::create(builder, source, node.shape);
   return tc::ReshapeOp::create(builder, source, node.shape);
 }

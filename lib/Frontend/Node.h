@@ -53,7 +53,7 @@ enum class Combiner {
   Max,
   ArgMin,
   ArgMax,
-  /// Gives the maximum m and, to a SecondResult, the sum of exp(x - m).
+  /// Gives the maximum m and, as its second result, the sum of exp(x - m).
   MaxAndExpSum,
 };
 /// Works in its operand's dtype, and drops the axes, which ascend.
@@ -61,7 +61,9 @@ struct Reduce {
   Combiner combiner;
   std::vector<int64_t> axes;
 };
-struct SecondResult {};
+struct ResultOf {
+  int64_t index;
+};
 /// The number of elements along the axes, which ascend, as an i64.
 struct Count {
   std::vector<int64_t> axes;
@@ -71,9 +73,19 @@ struct Cumsum {
   int64_t axis;
 };
 
-using Operation = std::variant<Input, ScalarInput, Literal, Cast, NamedOp,
-                               Contraction, Transpose, Reshape, Broadcast,
-                               Slice, Reduce, SecondResult, Count, Cumsum>;
+struct Variable {};
+struct Detach {};
+/// Its operands are the outputs, the variables and the seeds. Only a ResultOf
+/// uses it.
+struct Derivative {
+  bool isForward;
+  int64_t outputs, variables;
+};
+
+using Operation =
+    std::variant<Input, ScalarInput, Literal, Cast, NamedOp, Contraction,
+                 Transpose, Reshape, Broadcast, Slice, Reduce, ResultOf,
+                 Variable, Detach, Derivative, Count, Cumsum>;
 
 struct Node {
   static const Node &of(const Expr &expr) { return *expr.node; }

@@ -231,7 +231,7 @@ static bool isElementwise(const Expr &result,
     if (!seen.insert(node).second)
       continue;
     if (!node->operands.empty() && !node->as<NamedOp>() && !node->as<Cast>() &&
-        !node->as<Broadcast>())
+        !node->as<Broadcast>() && !node->as<Detach>())
       return false;
     for (const Expr &operand : node->operands)
       pending.push_back(&Node::of(operand));

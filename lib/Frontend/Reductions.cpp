@@ -8,6 +8,7 @@
 #include "lib/Frontend/Node.h"
 #include "lib/Frontend/Promotion.h"
 #include "runtime/Errors.h"
+#include "tensorc/Gradients.h"
 
 #include <algorithm>
 #include <limits>
@@ -244,7 +245,7 @@ Expr expr::cumsum(const Expr &x, int64_t axis) {
 
 static MaxAndExpSum reduceInOnePass(const Rows &rows, const Expr &x) {
   Expr max = rows.reduce(Combiner::MaxAndExpSum, x);
-  return {max, Node::create({SecondResult{}, {max}, max.dtype(), max.shape()})};
+  return {max, Node::create({ResultOf{1}, {max}, max.dtype(), max.shape()})};
 }
 
 Expr expr::logsumexp(const Expr &x, const Axes &axes, bool keepDims) {
@@ -256,7 +257,7 @@ Expr expr::logsumexp(const Expr &x, const Axes &axes, bool keepDims) {
           auto [max, sum] = reduceInOnePass(rows, wide);
           return roundResult(log(sum) + max, dtype);
         }
-        Expr max = rows.reduce(Combiner::Max, wide);
+        Expr max = detach(rows.reduce(Combiner::Max, wide));
         Expr shift = where(isinf(max), 0, max);
         Expr sum = rows.reduce(Combiner::Sum, exp(wide - rows.keep(shift)));
         return roundResult(log(sum) + shift, dtype);
@@ -274,7 +275,9 @@ Expr expr::softmax(const Expr &x, const Axes &axes) {
       // An infinite maximum makes the whole row NaN, as it does below.
       return normalize(exp(wide - rows.keep(max)), where(isinf(max), NAN, sum));
     }
-    Expr powers = exp(wide - rows.keep(rows.reduce(Combiner::Max, wide)));
+    // The shift cancels, and so would its derivative.
+    Expr max = detach(rows.reduce(Combiner::Max, wide));
+    Expr powers = exp(wide - rows.keep(max));
     return normalize(powers, rows.reduce(Combiner::Sum, powers));
   });
 }

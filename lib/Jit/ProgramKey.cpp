@@ -142,6 +142,12 @@ void ProgramKey::add(const expr::Node &node) {
                    add(reduce.axes);
                  },
                  [&](const Count &count) { add(count.axes); },
+                 [&](const ResultOf &result) { add(result.index); },
+                 [&](const Derivative &derivative) {
+                   add(int64_t{derivative.isForward});
+                   add(derivative.outputs);
+                   add(derivative.variables);
+                 },
                  [&](const Cumsum &scan) { add(scan.axis); },
                  [](auto operation) {
                    static_assert(std::is_empty_v<decltype(operation)>,

@@ -5,6 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Gradients/Passes.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Schedule/CpuSchedule.h"
 #include "lib/Target/Backend.h"
@@ -43,6 +44,7 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
   std::string arch = options.target != Target::Cpu ? options.arch : "";
 
   if (stage <= Stage::Tensors) {
+    passes.addPass(createDifferentiate());
     // All later passes see static types.
     passes.addPass(createBindExtents());
     // The order comes next, while an einsum is still one op.

@@ -5,6 +5,7 @@
 #include "dialects/Plan/PlanOps.h"
 #include "dialects/Tc/TcOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
@@ -58,6 +59,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 } // namespace
 
 void tensorc::registerPasses() {
+  registerGradientPasses();
   registerTcPasses();
   registerPlanPasses();
   registerCodegenPasses();

@@ -38,6 +38,10 @@ static TensorView viewCapsule(nb::handle capsule) {
 }
 
 TensorView Arrays::viewExport(nb::handle array) {
+  anyNeedsGradient |= needsGradient(array);
+  if (anyNeedsGradient && !canRecord)
+    nb::raise("a tensor requires grad, but this function records no gradients; "
+              "detach it, or call under torch.no_grad()");
   nb::object exported = library.attr("export")(array);
   exports.push_back(exported);
   if (!nb::isinstance<nb::tuple>(exported))

@@ -12,7 +12,10 @@ namespace tensorc::python {
 class Arrays {
 public:
   /// `library` is a tensorc._libraries.Library.
-  explicit Arrays(nb::handle library) : library(library) {}
+  /// Unless the caller `canRecord`, viewing a tensor that needs a gradient
+  /// raises.
+  explicit Arrays(nb::handle library, bool canRecord = false)
+      : library(library), canRecord(canRecord) {}
 
   TensorView view(nb::handle array);
   /// For an array that the library has just made.
@@ -27,6 +30,9 @@ public:
   /// The library's current stream.
   void *stream(nb::handle array, int gpu) const;
 
+  /// Whether PyTorch's autograd must record the use of a viewed array.
+  bool needRecording() const { return anyNeedsGradient; }
+
   /// Ends all views, and gives the run's scratch array if it had one.
   nb::object release();
 
@@ -36,7 +42,9 @@ private:
   static void *allocateScratch(void *self, size_t bytes, int gpu, void *stream);
 
   nb::handle library;
+  bool canRecord;
   std::vector<nb::object> exports;
+  bool anyNeedsGradient = false;
   nb::object scratch;
   /// Waits here while the runtime, which takes no exceptions, unwinds.
   std::exception_ptr scratchError;

@@ -3,7 +3,7 @@
 #include "python/src/Builder.h"
 
 #include "python/src/Convert.h"
-#include "tensorc/Expr.h"
+#include "tensorc/Gradients.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -25,6 +25,12 @@ using Rule = std::pair<std::string, std::vector<size_t>>;
 static Expr checked(Expr value) {
   check(value.status());
   return value;
+}
+
+static Exprs allChecked(Exprs values) {
+  for (const Expr &value : values)
+    check(value.status());
+  return values;
 }
 
 template <typename... Parameters>
@@ -78,9 +84,7 @@ static Exprs applyBody(const Exprs &operands, const std::vector<Rule> &named,
   });
   if (error)
     std::rethrow_exception(error);
-  for (const Expr &result : results)
-    check(result.status());
-  return results;
+  return allChecked(std::move(results));
 }
 
 static Expr reduce(const std::string &name, const Expr &x, const AxisList &axes,
@@ -167,6 +171,18 @@ static void bindComposed(nb::module_ &module) {
              raising(expr::binary_cross_entropy_with_logits));
 }
 
+static void bindGradients(nb::module_ &module) {
+  module.def("variable", raising(expr::variable));
+  module.def("detach", raising(expr::detach));
+  for (auto [name, derive] :
+       {std::pair("jvp", &expr::jvp), std::pair("vjp", &expr::vjp)})
+    module.def(name,
+               [derive = derive](const Exprs &outputs, const Exprs &variables,
+                                 const Exprs &seeds) {
+                 return allChecked(derive(outputs, variables, seeds));
+               });
+}
+
 void python::bindBuilder(nb::module_ &module) {
   nb::class_<Expr>(module, "Expr")
       .def(nb::init<const Expr &>())
@@ -184,4 +200,5 @@ void python::bindBuilder(nb::module_ &module) {
   bindViews(module);
   bindReductions(module);
   bindComposed(module);
+  bindGradients(module);
 }

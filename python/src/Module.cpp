@@ -101,8 +101,8 @@ NB_MODULE(_native, module) {
   bindBuilder(module);
   bindSparse(module);
   nb::class_<Operation>(module, "Operation")
-      .def(
-          nb::init<std::string, nb::object, nb::object, nb::object, nb::dict>())
+      .def(nb::init<std::string, nb::object, nb::object, nb::object, nb::object,
+                    nb::dict>())
       .def("run", &Operation::run, "spec"_a.none(), "operands"_a,
            "out"_a.none())
       .def("call", &Operation::call, "spec"_a.none(), "arguments"_a,

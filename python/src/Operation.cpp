@@ -109,7 +109,7 @@ Plan Operation::plan(nb::handle spec, const nb::tuple &arguments,
                      nb::handle out) {
   Call call = sort(spec, arguments, out);
   nb::handle library = adoptOperands(call);
-  Arrays arrays(library);
+  Arrays arrays(library, /*canRecord=*/true);
   std::vector<nb::object> outputs;
   return entryFor(library, call, call.view(library, arrays, outputs))->plan;
 }
@@ -145,7 +145,10 @@ nb::object Operation::dispatch(Call &call, const nb::tuple &arguments,
     library = adoptOperands(call);
   }
   try {
-    return runIn(library, call);
+    if (nb::object results = runIn(library, call))
+      return results;
+    return record(nb::find(*this), call.spec,
+                  call.scalars.empty() ? call.operands : arguments, out);
   } catch (nb::python_error &error) {
     if (library.attr("is_out_of_memory")(error.value()).is(Py_True))
       nb::raise_from(error, PyExc_MemoryError, "%s",
@@ -165,7 +168,7 @@ static bool isOutItself(nb::handle written, nb::handle out) {
 }
 
 nb::object Operation::runIn(nb::handle library, const Call &call) {
-  Arrays arrays(library);
+  Arrays arrays(library, /*canRecord=*/true);
   std::vector<nb::object> outputs;
   std::vector<TensorView> views = call.view(library, arrays, outputs);
   if (outputs.size() > 1 && !std::equal(outputs.begin(), outputs.end(),
@@ -174,6 +177,8 @@ nb::object Operation::runIn(nb::handle library, const Call &call) {
   // This raises the error, naming the operands.
   if (!areOnOneDevice(views))
     unify(call.operands, call.outs);
+  if (arrays.needRecording())
+    return {};
 
   auto entry = entryFor(library, call, views);
   outputs.resize(entry->outputs.size());

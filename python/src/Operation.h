@@ -21,10 +21,10 @@ namespace tensorc::python {
 class Operation {
 public:
   Operation(std::string name, nb::object prepare, nb::object trace,
-            nb::object unify, nb::dict libraries)
+            nb::object record, nb::object unify, nb::dict libraries)
       : name(std::move(name)), prepare(std::move(prepare)),
-        trace(std::move(trace)), unify(std::move(unify)),
-        libraries(std::move(libraries)) {}
+        trace(std::move(trace)), record(std::move(record)),
+        unify(std::move(unify)), libraries(std::move(libraries)) {}
   Operation(const Operation &) = delete;
 
   /// `spec` holds the arguments that are not arrays. `out` may be None.
@@ -58,6 +58,7 @@ private:
   nb::handle commonLibrary(const Call &call) const;
   nb::handle adoptOperands(Call &call) const;
   nb::object dispatch(Call &call, const nb::tuple &arguments, nb::handle out);
+  /// Null, having run nothing, if autograd must record the call.
   nb::object runIn(nb::handle library, const Call &call);
   /// `views` are the inputs, and then the outputs that the caller gives.
   std::shared_ptr<const Entry> entryFor(nb::handle library, const Call &call,
@@ -65,7 +66,7 @@ private:
   void remember(const std::shared_ptr<const Entry> &entry);
 
   std::string name;
-  nb::object prepare, trace, unify;
+  nb::object prepare, trace, record, unify;
   nb::dict libraries;
   /// The most recently used comes first.
   Entries entries;

@@ -16,7 +16,8 @@ struct Torch {
   nb::handle requiresGradName, isGradEnabled, isConj, isNeg;
 
   bool owns(nb::handle array) const {
-    return array.type().is(tensorType) || array.type().is(parameterType);
+    return api &&
+           (array.type().is(tensorType) || array.type().is(parameterType));
   }
 };
 } // namespace
@@ -38,13 +39,10 @@ static const ExchangeApi *findApi(nb::handle type) {
 
 void python::useTorchExchange(nb::handle module) {
   nb::object tensor = module.attr("Tensor");
-  const ExchangeApi *api = findApi(tensor);
-  if (!api)
-    return;
   auto keep = [](nb::handle owner, const char *name) {
     return nb::getattr(owner, name).release();
   };
-  torch = {.api = api,
+  torch = {.api = findApi(tensor),
            .tensorType = keep(module, "Tensor"),
            .parameterType = keep(module.attr("nn"), "Parameter"),
            .requiresGradName = PyUnicode_InternFromString("requires_grad"),
@@ -67,9 +65,15 @@ std::optional<TensorView> python::viewTensor(nb::handle array) {
 
 static bool isTrue(const nb::object &value) { return value.is(Py_True); }
 
+bool python::needsGradient(nb::handle array) {
+  auto *type = reinterpret_cast<PyTypeObject *>(torch.tensorType.ptr());
+  return type && PyObject_TypeCheck(array.ptr(), type) &&
+         isTrue(nb::getattr(array, torch.requiresGradName)) &&
+         isTrue(torch.isGradEnabled());
+}
+
 bool python::isPlainTensor(nb::handle tensor, DType dtype) {
-  if (isTrue(nb::getattr(tensor, torch.requiresGradName)) &&
-      isTrue(torch.isGradEnabled()))
+  if (needsGradient(tensor))
     return false;
   if ((dtype == DType::C64 || dtype == DType::C128) &&
       isTrue(torch.isConj(tensor)))

@@ -21,6 +21,9 @@ bool isPlainTensor(nb::handle tensor, DType dtype);
 /// PyTorch's current stream, if `array` is a tensor and the API is there.
 std::optional<void *> currentTorchStream(nb::handle array, int gpu);
 
+/// Whether `array` is a tensor whose use autograd must record.
+bool needsGradient(nb::handle array);
+
 } // namespace tensorc::python
 
 #endif // TENSORC_PYTHON_TORCH_H

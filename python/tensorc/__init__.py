@@ -27,6 +27,7 @@ from ._functions import (
     sum,
     var,
 )
+from ._gradients import grad, jvp, vjp
 from ._jit import Explanation, jit
 from ._losses import binary_cross_entropy, binary_cross_entropy_with_logits, mse_loss
 from ._native import __version__
@@ -53,7 +54,9 @@ __all__ = [
     "einsum",
     "einsum_path",
     "glu",
+    "grad",
     "jit",
+    "jvp",
     "layer_norm",
     "logsumexp",
     "max",
@@ -69,6 +72,7 @@ __all__ = [
     "tensordot",
     "transpose",
     "var",
+    "vjp",
 ]
 
 # The named ops, such as add, exp and where.

@@ -13,7 +13,7 @@ from ._arguments import Optimize, parse_optimize, split_arguments
 from ._dtypes import parse_dtype
 from ._operation import Call, operation
 from ._path import describe
-from ._settings import DEFAULTS, parse_settings
+from ._settings import DEFAULTS, Settings, parse_settings
 from ._traced import Traced, contract
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -106,6 +106,15 @@ def _trace_einsum(spec: tuple[Any, ...], operands: tuple[Any, ...]) -> Traced:
     return contract(expression, operands, dtype, order.how)
 
 
+def _as_traced(spec: tuple[Any, ...]) -> tuple[Any, Settings]:
+    expression, dtype, optimize, _, *given = spec
+    match optimize:
+        case [str(name), _] if name != "einsum_path":
+            optimize = name
+    plain = expression, dtype, optimize, None, "ieee", False, None
+    return plain, parse_settings(*given)
+
+
 def _by_labels(labels: Callable[..., tuple[list[Any], Any]]) -> _native.Operation:
     """The einsum whose labels are `labels(spec, *shapes)`."""
 
@@ -150,6 +159,6 @@ def _transpose_labels(axes: Any, shape: Shape) -> tuple[list[Any], Any]:
     return [list(range(rank))], order
 
 
-_EINSUM = operation("einsum", _compile_einsum, _trace_einsum)
+_EINSUM = operation("einsum", _compile_einsum, _trace_einsum, _as_traced)
 _TENSORDOT = _by_labels(_tensordot_labels)
 _TRANSPOSE = _by_labels(_transpose_labels)

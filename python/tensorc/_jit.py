@@ -24,7 +24,7 @@ class Explanation(NamedTuple):
         return self.text
 
 
-def _is_tensor(value: object) -> bool:
+def is_tensor(value: object) -> bool:
     return isinstance(value, Traced | np.generic) or is_array(value)
 
 
@@ -58,7 +58,7 @@ def _split(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
     spec: list[tuple[Any, ...]] = []
     operands = []
     for name, value in [*((None, value) for value in args), *kwargs.items()]:
-        if _is_tensor(value) or (name is None and type(value) in NUMBERS):
+        if is_tensor(value) or (name is None and type(value) in NUMBERS):
             spec.append((name,))
             operands.append(value)
         else:

@@ -47,6 +47,7 @@ class Operation:
         name: str,
         prepare: Callable[..., tuple[Plan, list[object], bool]],
         trace: Callable[..., object],
+        record: Callable[..., object],
         unify: Callable[..., tuple[object, tuple[Any, ...]]],
         libraries: dict[type, Any],
     ) -> None: ...
@@ -134,6 +135,14 @@ def prepare(
     target: str,
     settings: _Settings,
 ) -> Plan: ...
+def variable(x: Expr) -> Expr: ...
+def detach(x: Expr) -> Expr: ...
+def jvp(
+    outputs: Sequence[Expr], variables: Sequence[Expr], tangents: Sequence[Expr]
+) -> list[Expr]: ...
+def vjp(
+    outputs: Sequence[Expr], variables: Sequence[Expr], cotangents: Sequence[Expr]
+) -> list[Expr]: ...
 
 # The format, the shape, the order, the index type, the dtype, and arrays of bytes
 # for the rows, the columns and the values.

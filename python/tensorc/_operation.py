@@ -1,5 +1,6 @@
 """What every function on arrays shares: the part of a call that is not cached."""
 
+import functools
 import os
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from . import _cuda, _libraries
 from ._libraries import Library
 from ._native import Expr, Operation, Plan, TensorType
+from ._settings import DEFAULTS, Settings
 
 
 class Call(NamedTuple):
@@ -43,13 +45,15 @@ def operation(
     name: str,
     compile_call: Callable[[Any, Call], Plan | Several],
     trace_call: Callable[[Any, tuple[Any, ...]], object],
+    as_traced: Callable[[Any], tuple[Any, Settings]] = lambda spec: (spec, DEFAULTS),
 ) -> Operation:
     """Makes an Operation of a function that compiles it, and one that traces it.
 
     `Operation.run(spec, operands, out)` reads the arrays, allocates the results and
     runs the plan. It calls `compile_call(spec, call)` once for each `spec`, which
     holds the arguments that are not arrays, and each layout of the operands. If an
-    operand is traced, it only returns `trace_call(spec, operands)`.
+    operand is traced, it only returns `trace_call(spec, operands)`. For PyTorch's
+    autograd, `as_traced(spec)` gives a spec that can be traced, and how to compile it.
     """
 
     def prepare(spec: object, *fields: Any) -> tuple[Plan, list[object], bool]:
@@ -75,4 +79,13 @@ def operation(
             raise TypeError("out cannot be given with traced operands; use the result")
         return trace_call(spec, operands)
 
-    return Operation(name, prepare, trace, _libraries.unify, _libraries.BY_TYPE)
+    @functools.cache
+    def recorder() -> Callable[..., object]:
+        from ._autograd import Recorder
+
+        return Recorder(name, trace_call, as_traced)
+
+    def record(*call: Any) -> object:
+        return recorder()(*call)
+
+    return Operation(name, prepare, trace, record, _libraries.unify, _libraries.BY_TYPE)

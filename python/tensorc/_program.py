@@ -65,7 +65,7 @@ def program(
         as_results(returned, name)
         return returned
 
-    return operation(name, compile_call, trace_call)
+    return operation(name, compile_call, trace_call, lambda spec: (spec, settings))
 
 
 def builder(name: str, build: Callable[..., Expr]) -> Operation:

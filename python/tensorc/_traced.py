@@ -153,6 +153,10 @@ class Traced(_native.Expr):
         result._is_contiguous = True
         return result
 
+    def detach(self) -> "Traced":
+        """The same value, which derivatives take for a constant."""
+        return Traced(_native.detach(self))
+
     def astype(self, dtype: Any) -> "Traced":
         return Traced(_native.cast(self, parse_dtype(dtype)))
 

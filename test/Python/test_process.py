@@ -87,8 +87,11 @@ def test_the_call_cache_drops_the_least_recently_used():
         prepared.append(spec)
         return plan, [(lambda: np.empty(2), None)], False
 
+    def nothing(*_):
+        return None
+
     operation = _native.Operation(
-        "einsum", prepare, lambda *_: None, _libraries.unify, _libraries.BY_TYPE
+        "einsum", prepare, nothing, nothing, _libraries.unify, _libraries.BY_TYPE
     )
     for spec in range(2000):
         operation.run(spec, (np.ones(2),), None)

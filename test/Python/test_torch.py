@@ -57,12 +57,12 @@ def test_without_the_c_exchange_api(a):
     assert subprocess.call([sys.executable, "-c", script]) == 0
 
 
-def test_gradients_are_refused(a):
+def test_out_is_refused_where_gradients_are_recorded(a):
     weight = torch.nn.Parameter(a)
     with torch.no_grad():
         assert_close(tensorc.einsum("ij,jk", weight, a), a @ a)
     with pytest.raises(RuntimeError, match="requires grad"):
-        tensorc.einsum("ij,jk", weight, a)
+        tensorc.einsum("ij,jk", weight, a, out=a)
     with pytest.raises(RuntimeError, match="requires grad"):
         tensorc.einsum("ij,jk", a, a, out=weight)
 

@@ -14,8 +14,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "lib/Transforms/Tc/OrderContractions.h"
+
 #include "dialects/Tc/ElementTypes.h"
-#include "dialects/Tc/TcOps.h"
 #include "lib/Einsum/Steps.h"
 #include "lib/Transforms/Tc/Passes.h"
 
@@ -109,7 +110,7 @@ Value StepBuilder::add(const Step &step, RankedTensorType type) {
       operands, isWide ? tc::accumulatorType(compute) : compute));
 }
 
-static LogicalResult splitIntoSteps(EinsumOp op) {
+LogicalResult tc::splitIntoSteps(EinsumOp op) {
   Network network = op.getNetwork();
   Result<notation::ContractionTree> tree =
       notation::chooseOrder(network, op.getOrder());

@@ -44,11 +44,6 @@ class PyTorch(Library):
         return int(array.device.index) if array.is_cuda else None
 
     def export(self, array: Any) -> Export:
-        if array.requires_grad and torch.is_grad_enabled():
-            raise RuntimeError(
-                "a tensor requires grad, but tensorc records no gradients; "
-                "detach it, or call under torch.no_grad()"
-            )
         if array.layout != torch.strided or not (array.is_cpu or array.is_cuda):
             raise TypeError(
                 "a tensor must be strided, and on the CPU or a CUDA device, "

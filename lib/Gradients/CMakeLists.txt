@@ -1,0 +1,3 @@
+tensorc_library(TensorcGradients MLIR USES
+  TensorcTcDialect TensorcTcTransforms TensorcOps)
+tensorc_tablegen(TensorcGradients Passes.td Passes.h.inc -gen-pass-decls -name Gradient)

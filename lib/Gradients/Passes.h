@@ -1,0 +1,17 @@
+//===- Passes.h - Differentiation -------------------------------*- C++ -*-===//
+
+#ifndef TENSORC_LIB_GRADIENTS_PASSES_H
+#define TENSORC_LIB_GRADIENTS_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace tensorc {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "lib/Gradients/Passes.h.inc"
+
+} // namespace tensorc
+
+#endif // TENSORC_LIB_GRADIENTS_PASSES_H
