@@ -62,7 +62,7 @@ class Recorder:
         return self._programs[settings].call((spec, wanted, given), values, None)
 
 
-class Tensorc(torch.autograd.Function):
+class Tensorc(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     """Saves the arguments alone; the backward program recomputes what it needs."""
 
     @staticmethod
