@@ -36,9 +36,10 @@ TEST(EinsumProgram, TheSummarysPathIsCompiled) {
   ASSERT_TRUE(summary.ok());
   EXPECT_EQ(summary->result, (TensorType{F16, {8}}));
   EXPECT_EQ(summary->path, (ContractionPath{{1, 2}, {0, 1}}));
-  EXPECT_THAT(summary->steps, ElementsAre(FieldsAre("kx->k", 30, 6),
-                                          FieldsAre("k,jk->j", 24, 4),
-                                          FieldsAre("j,ij->i", 32, 8)));
+  EXPECT_THAT(summary->steps,
+              ElementsAre(FieldsAre("kx->k", 30, 6, testing::_, testing::_),
+                          FieldsAre("k,jk->j", 24, 4, testing::_, testing::_),
+                          FieldsAre("j,ij->i", 32, 8, testing::_, testing::_)));
   EXPECT_THAT(*build("ij,jk,kx->i", operands),
               HasSubstr("path [[1, 2], [0, 1]]"));
 }
