@@ -79,7 +79,7 @@ Status Tuner::runTrial(PlannedProgram &variant,
                        const PlannedProgram::Choice &choice, Deadline latest) {
   Clock::time_point began = Clock::now();
   TC_TRY_LET(module, variant.compile(choice));
-  TC_TRY_LET(loaded, rig.load(std::move(module)));
+  TC_TRY_LET(loaded, rig.load(std::move(module), latest));
   Clock::duration compiling = Clock::now() - began;
   TC_TRY_LET(times, rig.timeKernels(loaded, latest));
 

@@ -16,6 +16,12 @@ using Clock = std::chrono::steady_clock;
 /// Guards the GPU and the members of every rig.
 static std::mutex gpuTurn;
 
+static Status checkTime(Deadline deadline) {
+  if (Clock::now() > deadline)
+    return makeError(ErrorCode::Unavailable, "the time for tuning is over");
+  return {};
+}
+
 static int ordinalOf(const CudaDriver &cuda, Device device) {
   return device.kind == Device::Cuda ? device.ordinal : cuda.currentOrdinal();
 }
@@ -221,9 +227,19 @@ TuningRig::withOperands(const LoadedModule &loaded) {
                                       *loaded.kernels);
 }
 
-Result<LoadedModule> TuningRig::load(CompiledModule module) const {
+Result<LoadedModule> TuningRig::load(CompiledModule module,
+                                     Deadline deadline) const {
   ThreadScope inContext(*this);
   module.cubin = runtime::assemble(cuda, module.code);
+  // The driver loads PTX for one thread at a time, and those that wait for it
+  // cannot give up.
+  constexpr std::chrono::milliseconds kLongestLoad{400};
+  static std::mutex driverTurn;
+  std::unique_lock turn(driverTurn, std::defer_lock);
+  if (module.cubin.empty()) {
+    turn.lock();
+    TC_TRY(checkTime(deadline - kLongestLoad));
+  }
   TC_TRY_LET(kernels, CudaKernels::load(cuda, module, module.entries.front()));
   return LoadedModule{std::move(module), std::move(kernels)};
 }
@@ -231,8 +247,7 @@ Result<LoadedModule> TuningRig::load(CompiledModule module) const {
 Result<std::vector<double>> TuningRig::timeKernels(const LoadedModule &loaded,
                                                    Deadline deadline) {
   std::lock_guard turn(gpuTurn);
-  if (Clock::now() > deadline)
-    return makeError(ErrorCode::Unavailable, "the time for tuning is over");
+  TC_TRY(checkTime(deadline));
   ThreadScope inContext(*this);
   TC_TRY_LET(plan, withOperands(loaded));
   // Cold caches matter only to a short run, which is cheap to repeat.

@@ -28,8 +28,9 @@ public:
   ~TuningRig();
 
   /// Gives the module its cubin, if it can have one, and loads it. This is
-  /// slow, and waits for no turn.
-  Result<LoadedModule> load(runtime::CompiledModule module) const;
+  /// slow, and waits for no turn on the GPU.
+  Result<LoadedModule> load(runtime::CompiledModule module,
+                            Deadline deadline) const;
 
   /// The microseconds of each launch, within runs of the whole plan. It is an
   /// error if the turn comes after `deadline`.
