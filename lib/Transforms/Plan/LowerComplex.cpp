@@ -209,25 +209,40 @@ SmallVector<unsigned> ProductRewriter::layOutBlocks(const Access &reals,
   return llvm::to_vector(llvm::concat<unsigned>(batch, outer.axes, inner.axes));
 }
 
+/// Neighbours in a block are written as one complex number, since lone reals
+/// would fill half of each sector that a warp touches.
 Access ProductRewriter::expandSmallFactor(ArrayRef<unsigned> axes) {
-  Access blocks =
-      nest.allocate(builder, location, complexType.getElementType(), axes);
+  unsigned inner = axes.back() == row ? row : column;
+  unsigned outer = inner == row ? column : row;
+  bool inPairs = axes.back() == inner;
+  Access blocks = nest.allocate(
+      builder, location, inPairs ? complexType : complexType.getElementType(),
+      axes.drop_back(inPairs));
   Nest expansion = readFactor(small);
-  for (int64_t i : {0, 1}) {
-    for (int64_t j : {0, 1}) {
+  for (int64_t i = 0; i < 2; ++i) {
+    for (int64_t j = 0; j < (inPairs ? 1 : 2); ++j) {
       expansion.outputs.push_back(blocks);
-      expansion.outputs.back().advance(i * blocks.strides[row] +
-                                       j * blocks.strides[column]);
+      expansion.outputs.back().advance(i * blocks.strides[outer] +
+                                       j * blocks.strides[inner]);
     }
   }
-  expansion.finish = [this, read = expansion.finish](OpBuilder &body,
-                                                     ValueRange element) {
+  expansion.finish = [&, read = expansion.finish](OpBuilder &body,
+                                                  ValueRange element) {
     Value w = read(body, element).front();
     Value u = complex::ReOp::create(body, location, w);
     Value v = complex::ImOp::create(body, location, w);
-    return Values{u, v, arith::NegFOp::create(body, location, v), u};
+    Values block = {u, v, arith::NegFOp::create(body, location, v), u};
+    if (inner == row)
+      std::swap(block[1], block[2]);
+    auto pair = [&](size_t first) -> Value {
+      return complex::CreateOp::create(body, location, complexType,
+                                       block[first], block[first + 1]);
+    };
+    return inPairs ? Values{pair(0), pair(2)} : block;
   };
   buildAlong(nest.factors[small], std::move(expansion));
+  if (inPairs)
+    viewAsReals(blocks, inner);
   return blocks;
 }
 

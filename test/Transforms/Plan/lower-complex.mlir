@@ -1,17 +1,17 @@
 // RUN: tensorc-opt %s -tc-lower-complex | FileCheck %s
 
 // CHECK-LABEL: func @matmul(
-// CHECK: %[[B:.*]] = memref.alloc() : memref<8x2x16x2xf32>
+// CHECK: %[[B:.*]] = memref.alloc() : memref<8x2x16xcomplex<f32>>
 // CHECK-NEXT: plan.nest parallel [8, 16]
 // CHECK-NEXT: extra %arg1 <complex<f32>, [16, 1]>
-// CHECK-NEXT: output %[[B]] <f32, [64, 2] align 256>
-// CHECK-NEXT: output %[[B]] <f32, [64, 2], offset = 1 align 4>
-// CHECK-NEXT: output %[[B]] <f32, [64, 2], offset = 32 align 128>
-// CHECK-NEXT: output %[[B]] <f32, [64, 2], offset = 33 align 4>
+// CHECK-NEXT: output %[[B]] <complex<f32>, [32, 1] align 256>
+// CHECK-NEXT: output %[[B]] <complex<f32>, [32, 1], offset = 16 align 128>
 // CHECK: %[[RE:.*]] = complex.re
 // CHECK-NEXT: %[[IM:.*]] = complex.im
 // CHECK-NEXT: %[[NEG:.*]] = arith.negf %[[IM]]
-// CHECK-NEXT: plan.yield %[[RE]], %[[IM]], %[[NEG]], %[[RE]]
+// CHECK-NEXT: %[[FIRST:.*]] = complex.create %[[RE]], %[[IM]]
+// CHECK-NEXT: %[[SECOND:.*]] = complex.create %[[NEG]], %[[RE]]
+// CHECK-NEXT: plan.yield %[[FIRST]], %[[SECOND]]
 // CHECK: plan.nest parallel [32, 32] reduced [16]
 // CHECK-NEXT: factor %arg0 <f32, [16, 0, 1]>
 // CHECK-NEXT: factor %[[B]] <f32, [0, 1, 32] align 256>
