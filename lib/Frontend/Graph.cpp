@@ -95,6 +95,17 @@ bool Graph::hasDerivatives() const {
   return llvm::any_of(nodes, std::mem_fn(&Node::as<Derivative>));
 }
 
+/// An einsum, like a reduction, goes to another type straight from its sums.
+static Expr convertForOutput(const Expr &value, DType dtype) {
+  if (value.dtype() == dtype)
+    return value;
+  Node node = Node::of(value);
+  if (!node.as<Contraction>())
+    return expr::cast(unrounded(value), dtype);
+  node.dtype = dtype;
+  return Node::create(std::move(node));
+}
+
 Result<Graph> Graph::of(const std::vector<Expr> &inputs,
                         const std::vector<Output> &outputs) {
   Graph graph;
@@ -116,10 +127,8 @@ Result<Graph> Graph::of(const std::vector<Expr> &inputs,
     std::string name = "output " + std::to_string(index);
     TC_TRY_LET(type, typeOf(output, name));
     graph.outputs.push_back(type);
-    Expr value = asTensor(output.value);
-    graph.results.push_back(value.dtype() == type.dtype
-                                ? value
-                                : expr::cast(unrounded(value), type.dtype));
+    graph.results.push_back(
+        convertForOutput(asTensor(output.value), type.dtype));
     TC_TRY(appendNeeded(graph, graph.results.back(), name));
   }
   return graph;

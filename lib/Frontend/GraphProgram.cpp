@@ -192,13 +192,14 @@ Value Lowering::lowerNamedOp(const Node &node) {
 }
 
 Value Lowering::lowerContraction(const Node &node) {
-  const auto &[subscripts, path] = *node.as<Contraction>();
+  const auto &[subscripts, path, compute] = *node.as<Contraction>();
   SmallVector<Value> operands;
   for (const Expr &operand : node.operands)
     operands.push_back(valueOf(operand));
   auto type = toTensorType(*builder.getContext(), node.dtype, node.shape);
   return tc::EinsumOp::create(builder, type, subscripts, operands,
-                              type.getElementType(), path);
+                              tc::toMlirType(compute, builder.getContext()),
+                              path);
 }
 
 Value Lowering::lowerReduce(const Node &node) {

@@ -35,6 +35,8 @@ struct NamedOp {
 struct Contraction {
   std::string subscripts;
   ContractionPath path;
+  /// The node has another dtype only as an output of that type.
+  DType compute;
 };
 struct Transpose {
   std::vector<int64_t> permutation;

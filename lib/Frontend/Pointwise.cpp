@@ -117,23 +117,60 @@ static Status checkUnpromoted(const OpInfo &info, unsigned position,
       " is ", spell(operand), ", but the op computes in ", toString(compute));
 }
 
+static bool isComparison(Op op) {
+  return llvm::is_contained({Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge},
+                            op);
+}
+
 static bool choosesByOrder(Op op) {
   return llvm::is_contained({Op::Clamp, Op::ClampMin, Op::ClampMax, Op::Minimum,
                              Op::Maximum, Op::Fmin, Op::Fmax},
                             op);
 }
 
+static uint64_t largest(DType type) {
+  return UINT64_MAX >> (64 - 8 * byteWidth(type) + !isUnsigned(type));
+}
+
 /// The integer `x`, or the nearest that the integer type `dtype` holds.
 static Expr saturate(const Expr &x, DType dtype) {
-  auto largest = [](DType type) {
-    return UINT64_MAX >> (64 - 8 * byteWidth(type) + !isUnsigned(type));
-  };
   bool isNarrower = largest(dtype) < largest(x.dtype());
   Expr limited = isNarrower ? clamp_max(x, largest(dtype)) : x;
   if (isUnsigned(x.dtype()) || !(isNarrower || isUnsigned(dtype)))
     return limited;
   return clamp_min(
       limited, isUnsigned(dtype) ? 0 : ~static_cast<int64_t>(largest(dtype)));
+}
+
+/// Whether `x` is an integer that the integer type `dtype` might not hold.
+static bool mayWrap(const Expr &x, DType dtype) {
+  if (categoryOf(x.dtype()) != Category::Integer)
+    return false;
+  const auto *literal = Node::of(x).as<Literal>();
+  const auto *number =
+      literal ? std::get_if<int64_t>(&literal->number.value()) : nullptr;
+  if (!number)
+    return largest(x.dtype()) > largest(dtype) ||
+           (isUnsigned(dtype) && !isUnsigned(x.dtype()));
+  return *number < 0
+             ? isUnsigned(dtype) || std::cmp_greater(~*number, largest(dtype))
+             : std::cmp_greater(*number, largest(dtype));
+}
+
+/// Corrects `wrapped`, a comparison in an integer type that one operand may lie
+/// beyond. Every number of that type then compares with it as zero does.
+static Expr compareExactly(const Expr &wrapped) {
+  const Node &node = Node::of(wrapped);
+  auto [op, compute] = *node.as<NamedOp>();
+  for (size_t position : {0, 1}) {
+    const Expr &x = node.operands[position];
+    if (!mayWrap(x, compute))
+      continue;
+    std::vector<Expr> withZero = node.operands;
+    withZero[1 - position] = expr::cast(0, x.dtype());
+    return where(saturate(x, compute) == x, wrapped, expr::apply(op, withZero));
+  }
+  return wrapped;
 }
 
 static Result<Expr> applyNamed(const OpInfo &info, std::vector<Expr> operands) {
@@ -159,9 +196,9 @@ static Result<Expr> applyNamed(const OpInfo &info, std::vector<Expr> operands) {
   // An f16 that holds 0.1 equals 0.1, although the two are compared in f32.
   bool comparesHalves = info.promotion == Promotion::AlwaysBool &&
                         withoutHalves(common) != common;
+  bool narrowsIntegers = !isScalar && categoryOf(common) == Category::Integer;
   // A bound that wrapped would cut off what lies within it.
-  bool saturates = choosesByOrder(info.op) && !isScalar &&
-                   categoryOf(common) == Category::Integer;
+  bool saturates = narrowsIntegers && choosesByOrder(info.op);
   for (auto [position, operand] : llvm::enumerate(operands)) {
     if (!ops::isPromoted(info.op, position))
       TC_TRY(checkUnpromoted(info, position, operand, types.compute));
@@ -171,8 +208,11 @@ static Result<Expr> applyNamed(const OpInfo &info, std::vector<Expr> operands) {
       operand = saturate(operand, common);
   }
   std::vector<int64_t> strides = inheritStrides(operands, shape);
-  return Node::create({NamedOp{info.op, types.compute}, std::move(operands),
-                       types.result, shape, std::move(strides), isScalar});
+  Expr result =
+      Node::create({NamedOp{info.op, types.compute}, std::move(operands),
+                    types.result, shape, std::move(strides), isScalar});
+  return narrowsIntegers && isComparison(info.op) ? compareExactly(result)
+                                                  : result;
 }
 
 Expr expr::apply(Op op, const std::vector<Expr> &operands) {

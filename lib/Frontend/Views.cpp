@@ -166,7 +166,8 @@ Expr expr::einsum(const Expression &expression,
     if (options.dtype)
       TC_TRY(checkDType(*options.dtype));
     TC_TRY_LET(bound, frontend::bindEinsum(expression, types, options));
-    return Node::create({Contraction{bound.subscripts, bound.path}, tensors,
-                         bound.result.dtype, bound.result.shape});
+    return Node::create(
+        {Contraction{bound.subscripts, bound.path, bound.result.dtype}, tensors,
+         bound.result.dtype, bound.result.shape});
   });
 }

@@ -130,6 +130,7 @@ void ProgramKey::add(const expr::Node &node) {
                  [&](const Contraction &contraction) {
                    add(std::string_view(contraction.subscripts));
                    add(contraction.path);
+                   add(static_cast<int64_t>(contraction.compute));
                  },
                  [&](const Transpose &view) { add(view.permutation); },
                  [&](const Slice &view) {

@@ -150,6 +150,21 @@ def test_bounds_beyond_an_integer_type_do_not_wrap(dtype):
     assert_array_equal(tensorc.jit(lambda x: x.clamp(max=300))(x), least)
 
 
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i8", "u8"])
+def test_comparisons_beyond_an_integer_type_are_exact(dtype):
+    limits = np.iinfo(dtype)
+    x = np.array([limits.min, 44, limits.max], dtype)
+    for number in [-1, 44, 300, -(2**63), 2**64 - 1]:
+        assert_array_equal(tensorc.lt(x, number), x < number, strict=True)
+        assert_array_equal(tensorc.eq(number, x), x == number, strict=True)
+
+
+def test_a_traced_einsum_rounds_only_to_its_output():
+    x = np.full((2, 2), 300, "f2")
+    product = tensorc.jit(lambda x: x @ x)(x, out=np.empty((2, 2), "f4"))
+    assert_array_equal(product, 180000)
+
+
 @pytest.mark.parametrize("number", [1e39, 1e39j, 10**20])
 def test_a_scalar_out_of_range_names_the_op(number):
     with pytest.raises(ValueError, match="^mul: .*(cannot hold|does not fit)"):
