@@ -15,7 +15,7 @@ def reduce(rng, x):
 
 def step(rng, library, x, y):
     """One random op. It raises ValueError if the shapes do not suit it."""
-    kind = rng.choice("++++--tttrrrrTTRSCMBA" if x.ndim else "+-t")
+    kind = rng.choice("++++--tttrrrrTTRRSSVVCMBA" if x.ndim else "+-t")
     match kind:
         case "+":
             np.broadcast_shapes(x.shape, y.shape)
@@ -34,6 +34,9 @@ def step(rng, library, x, y):
             return x[
                 ..., rng.choice([slice(None, None, -1), slice(1), slice(1, None, 2)])
             ]
+        case "V" if x.shape[-1] % 2 == 0:
+            pairs = (x - 1).reshape(*x.shape[:-1], x.shape[-1] // 2, 2)
+            return pairs[..., 0] * library.tanh(pairs[..., 1])
         case "C":
             return x.cumsum(rng.randrange(x.ndim))
         case "B":

@@ -9,6 +9,7 @@
 #include "dialects/Tc/TcOps.h"
 #include "lib/Transforms/Plan/Fusion.h"
 #include "lib/Transforms/Plan/Grouping.h"
+#include "lib/Transforms/Plan/HoistViews.h"
 #include "lib/Transforms/Plan/Legality.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/Views.h"
@@ -250,6 +251,7 @@ void FunctionRewriter::rewrite() {
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     addInput(body.getArgument(index));
   expandUnitReshapes(body);
+  hoistViews(body, buffers);
   std::vector<Group> groups = formGroups(body);
   for (const Group &group : groups)
     stored.insert_range(llvm::make_first_range(group.outputs));

@@ -98,19 +98,22 @@ Lineage Lineages::tracePointwise(Operation *op) const {
 }
 
 Lineages::Lineages(Block &body) {
-  for (Operation &op : body) {
-    if (!isa<LinalgOp, tc::ScanOp>(op) ||
-        (isView(&op) && of(op.getOperand(0).getDefiningOp()).isInMemory))
-      continue;
-    Lineage lineage;
-    if (isa<tc::ScanOp>(op))
-      lineage = {.needsRows = true, .ops = kMaxRecomputedOps + 1};
-    else if (isReduction(&op))
-      lineage.reduction = &op;
-    else if (!hasBackground(&op))
-      lineage = tracePointwise(&op);
-    lineages[&op] = lineage;
-  }
+  for (Operation &op : body)
+    add(op);
+}
+
+void Lineages::add(Operation &op) {
+  if (!isa<LinalgOp, tc::ScanOp>(op) ||
+      (isView(&op) && of(op.getOperand(0).getDefiningOp()).isInMemory))
+    return;
+  Lineage lineage;
+  if (isa<tc::ScanOp>(op))
+    lineage = {.needsRows = true, .ops = kMaxRecomputedOps + 1};
+  else if (isReduction(&op))
+    lineage.reduction = &op;
+  else if (!hasBackground(&op))
+    lineage = tracePointwise(&op);
+  lineages[&op] = lineage;
 }
 
 Lineage Lineages::of(Operation *op) const {

@@ -35,7 +35,12 @@ struct Lineage {
 
 class Lineages {
 public:
+  Lineages() = default;
   explicit Lineages(mlir::Block &body);
+
+  /// The producers of `op` must have been added.
+  void add(mlir::Operation &op);
+  void remove(mlir::Operation &op) { lineages.erase(&op); }
 
   /// What holds for all results of `op`, or with null for an argument.
   Lineage of(mlir::Operation *op) const;

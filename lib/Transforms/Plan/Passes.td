@@ -23,8 +23,8 @@ def FormNests : Pass<"tc-form-nests", "::mlir::ModuleOp"> {
       `finish`. A contraction takes only cheap functions of one factor into `term`.
     * A scan is a rowwise nest. So is a `tc.combiner` whose result is broadcast
       back over its rows, unless those are empty, or few and long.
-    * Views become strides and offsets. A slice or a reshape needs its operand in
-      memory, unless it only adds or removes unit axes.
+    * Views become strides and offsets. A slice or a reshape moves above the
+      pointwise ops that give its operand, if it can; otherwise that is stored.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::complex::ComplexDialect",
@@ -88,8 +88,9 @@ def SplitReductions : Pass<"tc-split-reductions", "::mlir::ModuleOp"> {
   let summary = "Split long reductions with few outputs into partial ones";
   let description = [{
     One nest writes partial results to a new buffer, and another combines them
-    in a fixed order and runs `finish`. Requires simplified nests and leaves
-    them so.
+    in a fixed order and runs `finish`. A long scan becomes scans of pieces,
+    each behind the total of those before it. Requires simplified nests and
+    leaves them so.
   }];
   let options = [
     Option<"arch", "arch", "std::string", "",

@@ -11,6 +11,7 @@
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/SimplifyModes.h"
+#include "lib/Transforms/Plan/SplitScans.h"
 #include "lib/Transforms/Plan/Workspace.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -197,6 +198,8 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
     }
 
     getOperation().walk([&](NestOp op) {
+      if (op.hasScan())
+        return splitLongScans(op, gpu ? &*gpu : nullptr, memoryLimit);
       if (!op.isReduction() || op.getReduced().empty())
         return;
       int64_t wanted =

@@ -122,6 +122,17 @@ TEST_P(Dynamic, TransposesAndStrides) {
                   [](const Exprs &x) { return Exprs{-x[0]}; });
 }
 
+TEST_P(Dynamic, ViewsOfComputedValues) {
+  expectAgreement(
+      {{F32, {N, M, 6}}, {F32, {M, 1}}, {F32, {6}}}, [](const Exprs &x) {
+        return Exprs{slice(exp(x[0]) * x[1], 1, -2, {}, -2) + 1,
+                     reshape(x[0] * x[1] + x[2],
+                             {x[0].shape()[0], x[0].shape()[1], 2, 3}) *
+                         2,
+                     sum(reshape(x[0] * x[2], {-1, 6}), 1)};
+      });
+}
+
 TEST_P(Dynamic, Reductions) {
   for (const Axes &axes : {Axes(0), Axes(2), Axes{0, 2}, Axes::all()})
     expectAgreement({{F64, {N, M, K}}}, [&](const Exprs &x) {

@@ -59,6 +59,21 @@ TEST_P(Pointwise, ScalarsKeepTheirPrecision) {
     EXPECT_TRUE(agree(results[i], expected[i])) << i;
 }
 
+TEST_P(Pointwise, ComparesIntegersBeyondATypeExactly) {
+  Expr x = tensor({I8, {3}}, {-128, 44, 127}),
+       u = tensor({U64, {2}}, {0, UINT64_MAX * 1.0L});
+  Expr n = scalar(I64, 300), fitting = scalar(I64, 44),
+       low = tensor({I16, {}}, {-212});
+  std::vector<Numbers> results =
+      evaluateAll({x<300, x == n, n> x, x >= fitting, x <= -129, x > -128,
+                   low != x, u > -1, u == -1, x < UINT64_MAX, u == UINT64_MAX});
+  const Numbers expected[] = {{1, 1, 1}, {0, 0, 0}, {1, 1, 1}, {0, 1, 1},
+                              {0, 0, 0}, {0, 1, 1}, {1, 1, 1}, {1, 1},
+                              {0, 0},    {1, 1, 1}, {0, 1}};
+  for (size_t i = 0; i < std::size(expected); ++i)
+    EXPECT_TRUE(agree(results[i], expected[i])) << i;
+}
+
 TEST_P(Pointwise, ALiteralIsPartOfTheProgram) {
   Expr x = tensor({F32, {1}}, {1});
   EXPECT_TRUE(agree(evaluate(x / 0.0), {kInf}));
@@ -126,6 +141,17 @@ TEST_P(Pointwise, SurroundsAnEinsum) {
   Expr a = tensor({F32, {2, 2}}, {1, 2, 3, 4}), b = tensor({I8, {2}}, {0, -20});
   EXPECT_TRUE(agree(evaluate(relu(expr::einsum("ij,jk", {a + 1, a}) + b)),
                     {11, 0, 19, 8}));
+}
+
+TEST_P(Pointwise, AnEinsumRoundsOnlyToItsOutput) {
+  Expr h = tensor({F16, {2}}, {300, 1}), b = tensor({I8, {2}}, {100, 1});
+  Expr halves = expr::einsum("i,i", {h, h}),
+       bytes = expr::einsum("i,i", {b, b});
+  std::vector<Numbers> results =
+      evaluateAll({{halves, {F32}}, {bytes, {I32}}, halves, cast(bytes, I32)});
+  const Numbers expected[] = {{90001}, {10001}, {kInf}, {17}};
+  for (size_t i = 0; i < std::size(expected); ++i)
+    EXPECT_TRUE(agree(results[i], expected[i])) << i;
 }
 
 TEST_P(Pointwise, OffsetsMayExceed32Bits) {
@@ -418,6 +444,18 @@ static const Step kSteps[] = {
     [](auto &x, auto &y) { return slice(x, 1, {}, {}, -1) - y; },
     [](auto &x, auto &y) { return x + slice(y, 0, -1, {}); },
     [](auto &x, auto &) { return reshape(transpose(x, {1, 0}), x.shape()); },
+    [](auto &x, auto &y) { return slice(x - y, 1, {}, {}, -1) + x; },
+    [](auto &x, auto &y) {
+      return reshape(reshape(x + y, {-1}) % 7, x.shape());
+    },
+    [](auto &x, auto &y) {
+      Expr z = x + slice(y, 0, 1, 2);
+      return reshape(reshape(z, {3, 4, 2, 6}) % 5, x.shape());
+    },
+    [](auto &x, auto &y) {
+      Expr z = x - transpose(y, {1, 0});
+      return x + sum(slice(z, 0, 0, {}, 2) - slice(z, 0, 1, {}, 2), 0) % 5;
+    },
     [](auto &x, auto &) { return cast(x, I16); },
     [](auto &x, auto &y) {
       return expr::einsum("ik,jk", {x, y}, {.dtype = F32}) % 11;
@@ -427,8 +465,8 @@ using RandomPrograms = WithData;
 TC_INSTANTIATE_ON_EVERY_TARGET(RandomPrograms);
 
 TEST_P(RandomPrograms, AgreeWithTheirStepsOneByOne) {
-  const Shape shape = {13, 13};
-  for (unsigned seed = 0; seed < 8; ++seed) {
+  const Shape shape = {12, 12};
+  for (unsigned seed = 0; seed < 10; ++seed) {
     std::mt19937 generator(seed);
     std::vector<Expr> leaves, fused;
     std::vector<Numbers> stored;
