@@ -1,6 +1,8 @@
 //===- Executable.cpp - An entry point that can be run --------------------===//
 
 #include "runtime/Executable.h"
+#include "runtime/Sparse/Program.h"
+#include "runtime/Sparse/SparseExecutable.h"
 
 #include "runtime/Errors.h"
 
@@ -9,6 +11,10 @@ using namespace tensorc::runtime;
 
 Result<Plan> Executable::create(CompiledModule module, size_t entry,
                                 HostLoader hostLoader) {
+  if (SparseProgram::isIn(module.entries[entry]))
+    return makeSparsePlan(module, entry, [&](size_t stage) {
+      return create(module, stage, hostLoader);
+    });
   TC_TRY_LET(signature, Signature::of(module.entries[entry]));
   if (module.target == Target::Cuda)
     return Plan(

@@ -8,6 +8,8 @@
 #include "runtime/ModuleExecutable.h"
 #include "runtime/ModuleFormat.h"
 #include "runtime/SharedObject.h"
+#include "runtime/Sparse/Program.h"
+#include "runtime/Sparse/SparseExecutable.h"
 
 #include <algorithm>
 #include <array>
@@ -23,7 +25,8 @@ public:
   explicit Contents(std::vector<CompiledModule> read)
       : images(std::make_shared<std::vector<CompiledModule>>(std::move(read))) {
     for (const LaunchPlan &entry : images->front().entries)
-      names.push_back(entry.name);
+      if (!isStage(entry, images->front()))
+        names.push_back(entry.name);
   }
 
   Result<size_t> findEntry(std::string_view name) const;
@@ -43,10 +46,12 @@ private:
 };
 
 Result<size_t> Module::Contents::findEntry(std::string_view name) const {
+  const std::vector<LaunchPlan> &all = images->front().entries;
   std::string list;
   for (size_t entry = 0; entry < names.size(); ++entry) {
     if (names[entry] == name || (name.empty() && names.size() == 1))
-      return entry;
+      return std::ranges::find(all, names[entry], &LaunchPlan::name) -
+             all.begin();
     list += (list.empty() ? "" : ", ") + names[entry];
   }
   if (names.empty())
@@ -145,10 +150,16 @@ Result<Plan> Module::plan(std::string_view entry, Target target) const {
   TC_TRY_LET(index, contents->findEntry(entry));
   if (target == Target::Auto)
     target = contents->defaultTarget();
-  if (target == Target::Cuda)
-    return planForGpus(contents->images, index);
-  if (target == Target::Cpu)
-    return contents->planForHost(index);
-  return invalidArgument("a module's target is auto, cuda or cpu, not ",
-                         toString(target));
+  if (target != Target::Cuda && target != Target::Cpu)
+    return invalidArgument("a module's target is auto, cuda or cpu, not ",
+                           toString(target));
+  auto planEntry = [&](size_t number) {
+    return target == Target::Cuda ? planForGpus(contents->images, number)
+                                  : contents->planForHost(number);
+  };
+  const std::vector<CompiledModule> &images = *contents->images;
+  auto image = std::ranges::find(images, target, &CompiledModule::target);
+  if (image != images.end() && SparseProgram::isIn(image->entries[index]))
+    return makeSparsePlan(*image, index, planEntry);
+  return planEntry(index);
 }

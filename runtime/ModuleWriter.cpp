@@ -3,6 +3,7 @@
 #include "runtime/ModuleFormat.h"
 #include "runtime/ModuleHeader.h"
 #include "runtime/Module_generated.h"
+#include "runtime/Sparse/Program.h"
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -123,6 +124,8 @@ Offset<format::Formulas> Writer::write(const Formulas &formulas) {
 }
 
 Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
+  if (SparseProgram::isIn(plan))
+    version = 2;
   auto name = write(plan.name);
   auto inputs = writeAll(plan.inputs);
   auto outputs = writeAll(plan.outputs);

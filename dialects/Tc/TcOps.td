@@ -120,11 +120,11 @@ def Tc_EinsumOp : Op<Tc_Dialect, "einsum", [Pure]> {
       one operand, and forms whatever is in parentheses.
   }];
   let arguments = (ins StrAttr:$subscripts,
-                       Variadic<Tc_Tensor>:$inputs,
+                       Variadic<AnyRankedTensor>:$inputs,
                        OptionalAttr<Tc_Strategy>:$optimize,
                        OptionalAttr<Tc_PathAttr>:$path,
                        OptionalAttr<TypeAttr>:$compute);
-  let results = (outs Tc_Tensor:$result);
+  let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = [{
     custom<Subscripts>($subscripts) ` ` `(` $inputs `)`
     oilist(`optimize` $optimize | `path` $path | `compute` $compute)

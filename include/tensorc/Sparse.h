@@ -191,6 +191,20 @@ private:
   std::shared_ptr<Action> action;
 };
 
+//===-- Compiled programs -------------------------------------------------===//
+
+/// The dtypes and shapes of a plan's sparse arguments and results. The plan's
+/// own inputs and outputs are the dense ones.
+TENSORC_API std::vector<TensorType> inputsOf(const Plan &plan);
+TENSORC_API std::vector<TensorType> resultsOf(const Plan &plan);
+
+/// As Plan::run, with the sparse arguments in `matrices`, in any format. Gives
+/// the sparse results. A run may allocate many times.
+TENSORC_API Result<std::vector<Matrix>>
+run(const Plan &plan, std::span<const Matrix> matrices,
+    std::span<const TensorView> inputs, std::span<const Scalar> scalars,
+    std::span<const TensorView> outputs, const RunOptions &options = {});
+
 //===-- Matrix Market -----------------------------------------------------===//
 
 struct MarketFile {

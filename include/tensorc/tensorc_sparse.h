@@ -156,6 +156,18 @@ TENSORC_C_API tensorc_status tensorc_sparse_prepared_run(
 TENSORC_C_API void
 tensorc_sparse_prepared_destroy(tensorc_sparse_prepared *prepared);
 
+/*===-- Compiled programs -------------------------------------------------===*/
+
+/** As tensorc_plan_run, with the sparse arguments in `matrices`. `results` gets
+ * a new matrix for each sparse result. */
+TENSORC_C_API tensorc_status tensorc_sparse_run(
+    const tensorc_plan *plan, const tensorc_sparse *const *matrices,
+    size_t matrix_count, const tensorc_view *inputs, size_t input_count,
+    const tensorc_view *outputs, size_t output_count,
+    const tensorc_scalar *scalars, size_t scalar_count,
+    const tensorc_run_options *options, tensorc_sparse **results,
+    size_t result_count);
+
 /*===-- Matrix Market -----------------------------------------------------===*/
 
 /** Reads a file's text, and gives CSR on the host. */

@@ -3,6 +3,7 @@
 #include "lib/Jit/DiskCache.h"
 
 #include "runtime/ModuleFormat.h"
+#include "runtime/Sparse/Program.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -47,8 +48,12 @@ std::optional<runtime::CompiledModule> DiskCache::Entry::read() const {
   if (!file)
     return std::nullopt;
   auto modules = runtime::readModules((*file)->getBuffer());
-  if (!modules.ok() || modules->size() != 1 ||
-      modules->front().entries.size() != 1)
+  if (!modules.ok() || modules->size() != 1)
+    return std::nullopt;
+  auto isEntry = [&](const runtime::LaunchPlan &plan) {
+    return !runtime::isStage(plan, modules->front());
+  };
+  if (std::ranges::count_if(modules->front().entries, isEntry) != 1)
     return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);

@@ -3,6 +3,7 @@
 #include "lib/Jit/TuningRig.h"
 
 #include "runtime/Errors.h"
+#include "runtime/Sparse/Program.h"
 
 #include <algorithm>
 #include <numeric>
@@ -229,6 +230,8 @@ TuningRig::withOperands(const LoadedModule &loaded) {
 
 Result<LoadedModule> TuningRig::load(CompiledModule module,
                                      Deadline deadline) const {
+  if (runtime::SparseProgram::isIn(module.entries.front()))
+    return invalidArgument("a program with sparse tensors cannot be tuned");
   ThreadScope inContext(*this);
   module.cubin = runtime::assemble(cuda, module.code);
   // The driver loads PTX for one thread at a time, and those that wait for it

@@ -16,6 +16,7 @@
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
 #include "runtime/OptionText.h"
+#include "runtime/Sparse/Program.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -45,6 +46,8 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
 
   if (stage <= Stage::Tensors) {
     passes.addPass(createDifferentiate());
+    // All later passes see dense tensors.
+    passes.addPass(createLowerSparse());
     // All later passes see static types.
     passes.addPass(createBindExtents());
     // The order comes next, while an einsum is still one op.
@@ -146,6 +149,9 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options,
     FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
     if (failed(entry))
       return diagnostics.status();
+    if (options.memoryLimit && runtime::SparseProgram::isIn(*entry))
+      return invalidArgument(
+          "a program with sparse tensors cannot keep a memory limit");
     TC_TRY(runtime::checkMemoryLimit(
         entry->formulas ? kDynamic : entry->workspaceBytes, options));
     compiled.entries.push_back(std::move(*entry));

@@ -21,6 +21,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -34,7 +35,7 @@ using namespace mlir;
 using namespace tensorc;
 
 void tensorc::registerDialects(DialectRegistry &registry) {
-  registry.insert<tc::TcDialect>();
+  registry.insert<tc::TcDialect, sparse_tensor::SparseTensorDialect>();
   registry
       .insert<plan::PlanDialect, arith::ArithDialect, cf::ControlFlowDialect,
               complex::ComplexDialect, func::FuncDialect, gpu::GPUDialect,

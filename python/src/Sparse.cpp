@@ -8,12 +8,16 @@
 #include "python/src/Sparse.h"
 
 #include "python/src/Arrays.h"
-#include "tensorc/Sparse.h"
+#include "python/src/Convert.h"
+#include "tensorc/SparseEinsum.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 #include <unordered_map>
 
@@ -183,6 +187,63 @@ static void runOnVectors(
       [&] { return self.prepared.run(alpha, x, beta, y, options); }));
 }
 
+/// Gives the dense result, or the parts of the sparse one.
+static nb::object runEinsum(const Subscripts &subscripts,
+                            const nb::list &operands, nb::object out,
+                            const std::string &dtype, const Order &order,
+                            const std::string &target,
+                            const Settings &settings) {
+  std::vector<Matrix> matrices;
+  const Operand *first = nullptr;
+  for (nb::handle operand : operands)
+    if (nb::isinstance<Operand>(operand)) {
+      first = first ? first : nb::cast<const Operand *>(operand);
+      matrices.push_back(nb::cast<const Operand &>(operand).matrix);
+    }
+  if (!first)
+    throw nb::value_error("no operand is sparse");
+  Call call = first->startCall();
+  std::vector<sparse::OperandType> types;
+  std::vector<TensorView> inputs, outputs;
+  for (nb::handle operand : operands) {
+    if (nb::isinstance<Operand>(operand)) {
+      const sparse::View &a = matrices[types.size() - inputs.size()].view();
+      types.push_back({{a.dtype, {a.shape[0], a.shape[1]}}, true});
+    } else {
+      types.push_back({inputs.emplace_back(call.arrays.view(operand)).type()});
+    }
+  }
+  std::optional<TensorType> output;
+  if (!out.is_none())
+    output = outputs.emplace_back(call.arrays.view(out)).type();
+  EinsumOptions options = toOptions(dtype, order);
+  options.compile = toCompileOptions(target, settings);
+  Plan plan = unwrap(withoutGil([&] {
+    return sparse::prepareEinsum(toExpression(subscripts), types, output,
+                                 options);
+  }));
+
+  Device device = first->matrix.view().device;
+  if (outputs.size() < plan.outputs().size()) {
+    out = first->family.attr("empty")(
+        plan.outputs()[0].shape, dtype,
+        device.kind == Device::Cuda ? nb::cast(device.ordinal) : nb::none());
+    outputs.push_back(call.arrays.view(out));
+  }
+  // A library on the host has no memory to give a GPU.
+  bool isStaged = plan.target() == Target::Cuda && device.kind == Device::Host;
+  std::vector<Matrix> results = unwrap(withoutGil([&] {
+    return sparse::run(plan, matrices, inputs, {}, outputs,
+                       isStaged ? RunOptions() : call.options);
+  }));
+  if (results.empty())
+    return out;
+  const sparse::View &c = results[0].view();
+  return toParts(isStaged ? unwrap(copy(results[0], device, c.dtype,
+                                        c.indexType, call.options))
+                          : results[0]);
+}
+
 static void bindStructure(nb::class_<Operand> &matrix) {
   matrix
       .def_static("make", makeOperand, "family"_a, "format"_a, "shape"_a,
@@ -307,6 +368,8 @@ void python::bindSparse(nb::module_ &module) {
       });
   bindStructure(matrix);
   bindArithmetic(matrix);
+  module.def("sparse_einsum", runEinsum, "expression"_a, "operands"_a,
+             "out"_a.none(), "dtype"_a, "order"_a, "target"_a, "settings"_a);
   module.def("cusparse_version",
              [] { return unwrap(sparse::libraryVersion()); });
 }

@@ -15,6 +15,7 @@ from ._operation import Call, operation
 from ._path import describe
 from ._settings import DEFAULTS, Settings, parse_settings
 from ._traced import Traced, contract
+from .sparse import _einsum as _sparse
 
 Axes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 Shape: TypeAlias = Sequence[int]
@@ -33,7 +34,8 @@ def einsum(
 ) -> Any:
     """Sums products of the operands' elements, as `numpy.einsum` does.
 
-    The result is a new array of the operands' library, on their device.
+    The result is a new array of the operands' library, on their device. With
+    sparse operands it may be a sparse matrix, unless `out` is given.
 
     Args:
         subscripts: Text such as "ij,jk->ik". Operands may also alternate with lists
@@ -50,7 +52,13 @@ def einsum(
     if not isinstance(subscripts, str):
         subscripts, operands = split_arguments(subscripts, operands)
     spec = (subscripts, dtype, optimize, target, precision, tune, memory_limit)
-    return _EINSUM.run(spec, operands, out)
+    try:
+        return _EINSUM.run(spec, operands, out)
+    except TypeError:
+        # Looking for sparse matrices beforehand would slow every dense call.
+        if not any(map(_sparse.is_sparse, operands)):
+            raise
+    return _sparse.einsum(spec, operands, out)
 
 
 def tensordot(a: Any, b: Any, axes: SupportsIndex | Iterable[Axes] = 2) -> Any:

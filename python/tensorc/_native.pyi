@@ -191,3 +191,12 @@ class SparsePrepared:
     ) -> None: ...
 
 def cusparse_version() -> int: ...
+def sparse_einsum(
+    expression: _Expression,
+    operands: list[Any],
+    out: Any,
+    dtype: str,
+    order: _Order,
+    target: str,
+    settings: tuple[int, bool, int | None],
+) -> Any: ...

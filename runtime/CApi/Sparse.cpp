@@ -364,6 +364,46 @@ void tensorc_sparse_prepared_destroy(tensorc_sparse_prepared *prepared) {
   delete prepared;
 }
 
+tensorc_status
+tensorc_sparse_run(const tensorc_plan *plan,
+                   const tensorc_sparse *const *matrices, size_t matrix_count,
+                   const tensorc_view *inputs, size_t input_count,
+                   const tensorc_view *outputs, size_t output_count,
+                   const tensorc_scalar *scalars, size_t scalar_count,
+                   const tensorc_run_options *options, tensorc_sparse **results,
+                   size_t result_count) {
+  return guard([&]() -> Status {
+    TC_TRY(requireArray(results, result_count, "the place for the results"));
+    std::fill_n(results, result_count, nullptr);
+    TC_TRY(require(plan, "the plan"));
+    TC_TRY(requireArray(matrices, matrix_count, "the array of matrices"));
+    TC_TRY(requireArray(scalars, scalar_count, "the array of scalars"));
+    if (size_t count = sparse::resultsOf(planOf(*plan)).size();
+        count != result_count)
+      return invalidArgument("the plan has ", count, " sparse results, not ",
+                             result_count);
+    std::vector<Matrix> arguments;
+    for (const tensorc_sparse *given : std::span(matrices, matrix_count)) {
+      TC_TRY_LET(matrix, readMatrix(given));
+      arguments.push_back(matrix);
+    }
+    std::vector<Scalar> numbers;
+    for (tensorc_scalar given : std::span(scalars, scalar_count)) {
+      TC_TRY_LET(number, readScalar(given));
+      numbers.push_back(number);
+    }
+    std::vector<TensorView> inputRoom, outputRoom;
+    TC_TRY_LET(from, readViews(inputs, input_count, "input", inputRoom));
+    TC_TRY_LET(to, readViews(outputs, output_count, "output", outputRoom));
+    TC_TRY_LET(run, readRunOptions(options));
+    TC_TRY_LET(made,
+               sparse::run(planOf(*plan), arguments, from, numbers, to, run));
+    for (size_t index = 0; index < result_count; ++index)
+      results[index] = new tensorc_sparse{made[index]};
+    return {};
+  });
+}
+
 tensorc_status tensorc_sparse_from_matrix_market(const char *text, size_t size,
                                                  tensorc_sparse **result) {
   return give(nullptr, result, [&](const RunOptions &) -> Result<Matrix> {

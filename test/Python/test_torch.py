@@ -87,7 +87,7 @@ def test_a_result_owns_its_storage(a):
 
 
 def test_tensors_that_cannot_be_read(a):
-    for tensor in (a.to_sparse(), a.to("meta"), a.to(torch.float8_e5m2fnuz)):
+    for tensor in (a.to("meta"), a.to(torch.float8_e5m2fnuz)):
         with pytest.raises(TypeError, match="strided|float8"):
             tensorc.einsum("ij", tensor)
 

@@ -7,6 +7,7 @@
 #include "runtime/Layout.h"
 #include "runtime/ModuleCall.h"
 #include "runtime/ModuleChoice.h"
+#include "runtime/Sparse/Program.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -38,6 +39,9 @@ static Status checkNames(std::span<const LaunchPlan> entries) {
   llvm::Regex identifier("^[A-Za-z_][A-Za-z_0-9]*$"), reserved(kReserved);
   llvm::StringMap<std::string> macros;
   for (const LaunchPlan &entry : entries) {
+    if (runtime::SparseProgram::isIn(entry))
+      return invalidArgument("'", entry.name,
+                             "' has sparse tensors, so it needs --emit=module");
     if (!identifier.match(entry.name))
       return invalidArgument("the function name '", entry.name,
                              "' is not a C identifier");

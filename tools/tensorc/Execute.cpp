@@ -6,6 +6,7 @@
 #include "tensorc/Module.h"
 #include "tools/tensorc/Commands.h"
 #include "tools/tensorc/Inputs.h"
+#include "tools/tensorc/Matrices.h"
 #include "tools/tensorc/Memory.h"
 #include "tools/tensorc/Numbers.h"
 #include "tools/tensorc/Outputs.h"
@@ -39,10 +40,10 @@ static Status checkSignature(const Plan &plan,
                              toString(TensorType{wanted.dtype, wanted.shape}),
                              ", but ", operand.name(), " is ", toString(given));
   }
-  if (outputs != 0 && outputs != plan.outputs().size())
-    return invalidArgument("expected one -o for each of ",
-                           plan.outputs().size(), " result(s), but got ",
-                           outputs);
+  size_t results = plan.outputs().size() + sparse::resultsOf(plan).size();
+  if (outputs != 0 && outputs != results)
+    return invalidArgument("expected one -o for each of ", results,
+                           " result(s), but got ", outputs);
   return {};
 }
 
@@ -74,10 +75,12 @@ static Result<Array> readAligned(const Operand &operand,
   return std::move(aligned);
 }
 
-/// Runs a plan; its results have the layouts that it gives them.
+/// Runs a plan; its results have the layouts that it gives them. Its sparse
+/// results replace its sparse arguments in `matrices`.
 static Result<std::vector<Array>> compute(const Plan &plan,
                                           std::span<const Operand> operands,
                                           std::span<const Scalar> scalars,
+                                          std::vector<sparse::Matrix> &matrices,
                                           Progress &progress) {
   TC_TRY(
       checkMemory(hostBytes(plan), "the operands, intermediates and results"));
@@ -96,23 +99,26 @@ static Result<std::vector<Array>> compute(const Plan &plan,
     results.push_back(std::move(result));
   }
   progress.show("computing");
-  TC_TRY(plan.run(viewsOf(inputs), scalars, viewsOf(results)));
+  TC_TRY_LET(made, sparse::run(plan, matrices, viewsOf(inputs), scalars,
+                               viewsOf(results)));
+  matrices = std::move(made);
   return results;
 }
 
-static Status execute(const Plan &plan, std::span<const Operand> operands,
+static Status execute(const Plan &plan, std::vector<Operand> &operands,
                       std::span<const Scalar> scalars,
                       const std::vector<std::string> &outputs,
                       Progress &progress) {
+  TC_TRY_LET(matrices, takeMatrices(operands, plan));
   TC_TRY(checkSignature(plan, operands, scalars.size(), outputs.size()));
   std::vector<TensorType> shapes = typesOf(operands);
   for (TensorType &type : shapes)
     type.strides.clear();
-  TC_TRY_LET(sized, plan.specialize(shapes));
+  TC_TRY_LET(sized, plan.isDynamic() ? plan.specialize(shapes) : plan);
   OutputFiles files;
   for (const std::string &path : outputs)
     TC_TRY(files.add(path));
-  TC_TRY_LET(results, compute(sized, operands, scalars, progress));
+  TC_TRY_LET(results, compute(sized, operands, scalars, matrices, progress));
 
   progress.show("writing");
   for (Array &result : results) {
@@ -122,12 +128,9 @@ static Status execute(const Plan &plan, std::span<const Operand> operands,
     TC_TRY_LET(copy, copyTo(rowMajor, result.view()));
     result = std::move(copy);
   }
-  if (!outputs.empty())
-    return files.commit(viewsOf(results));
-  progress.hide();
-  for (const Array &result : results)
-    printCompactly(llvm::outs(), result.view());
-  return {};
+  if (outputs.empty())
+    progress.hide();
+  return deliver(std::move(results), matrices, outputs, files);
 }
 
 Status cli::runEinsum(const EinsumRequest &request,
@@ -136,8 +139,10 @@ Status cli::runEinsum(const EinsumRequest &request,
   progress.show("reading");
   TC_TRY_LET(operands, Operand::open(request.operands));
   progress.show("compiling");
-  TC_TRY_LET(plan, prepareEinsum(request.expression, typesOf(operands),
-                                 std::nullopt, request.options));
+  TC_TRY_LET(plan, hasSparse(operands)
+                       ? prepareSparse(request, operands)
+                       : prepareEinsum(request.expression, typesOf(operands),
+                                       std::nullopt, request.options));
   return execute(plan, operands, {}, outputs, progress);
 }
 

@@ -4,6 +4,7 @@
 #include "tools/tensorc/Commands.h"
 #include "tools/tensorc/Drawing.h"
 #include "tools/tensorc/Inputs.h"
+#include "tools/tensorc/Matrices.h"
 #include "tools/tensorc/Memory.h"
 #include "tools/tensorc/Outputs.h"
 #include "tools/tensorc/Progress.h"
@@ -139,10 +140,11 @@ static void printText(llvm::raw_ostream &out, const Explanation &it) {
     out << "  none: the einsum is too costly to finish\n";
 }
 
-static Result<Explanation> analyze(EinsumRequest request) {
+static Result<Explanation> analyze(EinsumRequest request,
+                                   std::span<const Operand> operands) {
   Progress progress;
   progress.show("ordering");
-  TC_TRY_LET(operands, Operand::open(request.operands));
+
   std::vector<TensorType> types = typesOf(operands);
   TC_TRY_LET(summary,
              summarizeEinsum(request.expression, types, request.options));
@@ -178,7 +180,11 @@ Status cli::explain(EinsumRequest request, bool asJson,
           "'");
     TC_TRY(files.add(drawing));
   }
-  TC_TRY_LET(explanation, analyze(std::move(request)));
+  TC_TRY_LET(operands, Operand::open(request.operands));
+  if (hasSparse(operands))
+    return draw ? invalidArgument("--draw takes no sparse operands")
+                : explainSparse(std::move(request), operands, asJson);
+  TC_TRY_LET(explanation, analyze(std::move(request), operands));
   TC_TRY(files.commit([&](llvm::raw_ostream &out, size_t) {
     draw(out, explanation.operands, explanation.summary);
   }));

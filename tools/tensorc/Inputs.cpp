@@ -4,6 +4,7 @@
 
 #include "runtime/Errors.h"
 #include "tools/Reference/Random.h"
+#include "tools/tensorc/Matrices.h"
 #include "tools/tensorc/Memory.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -45,6 +46,17 @@ Result<Operand> Operand::open(const std::string &name) {
     operand.contents.type = *type;
     return operand;
   }
+  if (namesMatrixMarket(name)) {
+    TC_TRY_LET(text, readText(name));
+    Result<sparse::MarketFile> market = sparse::readMatrixMarket(text);
+    if (!market.ok())
+      return makeError(market.status().code(), name, ": ",
+                       market.status().message());
+    const sparse::View &view = market->matrix.view();
+    operand.contents.type = {view.dtype, {view.shape[0], view.shape[1]}};
+    operand.market = *market;
+    return operand;
+  }
   auto file = llvm::MemoryBuffer::getFile(name, /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);
   if (!file)
@@ -84,11 +96,13 @@ Result<Array> cli::copyTo(const TensorType &layout, const TensorView &view) {
 
 Result<Array> Operand::read(const TensorType &layout, uint64_t seed) const {
   TC_TRY(checkMemory(reference::footprint(type()), name()));
-  TC_TRY_LET(array, file ? readElements(contents) : generate(seed));
+  TC_TRY_LET(array, market ? makeDense(matrix())
+                    : file ? readElements(contents)
+                           : generate(seed));
   if (reference::stridesOf(layout) == reference::stridesOf(type()))
     return std::move(array);
   TC_TRY_LET(copy, copyTo(layout, array.view()));
-  if (file && !reference::sameElements(array.view(), copy.view()))
+  if ((file || market) && !reference::sameElements(array.view(), copy.view()))
     return invalidArgument(name(),
                            " has different values where the program's layout, ",
                            toString(layout), ", has one element");

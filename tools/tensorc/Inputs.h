@@ -3,6 +3,7 @@
 #ifndef TENSORC_TOOLS_TENSORC_INPUTS_H
 #define TENSORC_TOOLS_TENSORC_INPUTS_H
 
+#include "tensorc/Sparse.h"
 #include "tools/tensorc/Npy.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -12,13 +13,16 @@ namespace tensorc::cli {
 /// A UTF-8 file, without its byte order mark.
 Result<std::string> readText(const std::string &path);
 
-/// A .npy file or random data, of which only the type is known so far.
+/// A .mtx file; or a .npy file or random data, of which only the type is known
+/// so far.
 class Operand {
 public:
   static Result<std::vector<Operand>> open(std::span<const std::string> names);
 
   const std::string &name() const { return spelling; }
   const TensorType &type() const { return contents.type; }
+  bool isSparse() const { return market && !market->isArray; }
+  const sparse::Matrix &matrix() const { return market->matrix; }
 
   /// The elements in `layout`, which has this operand's shape and dtype.
   Result<reference::Array> read(const TensorType &layout, uint64_t seed) const;
@@ -30,6 +34,7 @@ private:
   std::string spelling;
   std::unique_ptr<llvm::MemoryBuffer> file;
   NpyContents contents;
+  std::optional<sparse::MarketFile> market;
 };
 
 std::vector<TensorType> typesOf(std::span<const Operand> operands);

@@ -203,12 +203,13 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "tensorc " TENSORC_VERSION "\n"; });
-  cl::ParseCommandLineOptions(argc, arguments.data(),
-                              "A tensor compiler.\n\n"
-                              "An OPERAND is a .npy file, or a type such as "
-                              "128x64xf32 that stands for\n"
-                              "seeded random data. `run` also takes numbers, "
-                              "for a program's scalars.\n");
+  cl::ParseCommandLineOptions(
+      argc, arguments.data(),
+      "A tensor compiler.\n\n"
+      "An OPERAND is a .npy or .mtx file, or a type such as "
+      "128x64xf32 that stands for\n"
+      "seeded random data. `run` also takes numbers, "
+      "for a program's scalars.\n");
   // The driver's cache, or ours, would make compile_ms a warm figure.
   if (benchCommand) {
     setenv("CUDA_CACHE_DISABLE", "1", /*replace=*/0);

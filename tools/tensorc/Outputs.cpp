@@ -59,12 +59,6 @@ Status OutputFiles::add(const std::string &path) {
   return {};
 }
 
-Status OutputFiles::commit(std::span<const TensorView> results) {
-  return commit([&](llvm::raw_ostream &out, size_t index) {
-    writeNpy(out, results[index]);
-  });
-}
-
 Status OutputFiles::commit(
     llvm::function_ref<void(llvm::raw_ostream &, size_t)> write) {
   for (auto [index, file] : llvm::enumerate(files)) {
@@ -78,7 +72,7 @@ Status OutputFiles::commit(
   return {};
 }
 
-static std::string formatElement(const TensorView &view, int64_t offset) {
+std::string cli::formatElement(const TensorView &view, int64_t offset) {
   reference::Number value =
       reference::load(view.dtype, reference::addressOf(view, offset));
   std::string text;

@@ -24,10 +24,7 @@ public:
   /// written is refused before the work.
   Status add(const std::string &path);
 
-  /// Writes one row-major result to each temporary file, then renames them.
-  Status commit(std::span<const TensorView> results);
-  /// The same for other contents, which `write` gives for the file of each
-  /// index.
+  /// Has `write` fill the temporary file of each index, then renames them.
   Status commit(llvm::function_ref<void(llvm::raw_ostream &, size_t)> write);
 
 private:
@@ -40,6 +37,8 @@ private:
 
   std::vector<File> files;
 };
+
+std::string formatElement(const TensorView &view, int64_t offset);
 
 /// Prints a row-major view's type, and the ends of its first and last rows.
 void printCompactly(llvm::raw_ostream &out, const TensorView &view);

@@ -2,6 +2,21 @@
 
 include "mlir/Pass/PassBase.td"
 
+def LowerSparse : Pass<"tc-lower-sparse", "::mlir::ModuleOp"> {
+  let summary = "Cuts a function with sparse tensors into sparse steps and stages";
+  let description = [{
+    Each stage becomes a function of dense tensors. The function itself keeps
+    only its dense operands, and lists the steps in `tc.steps`, as
+    `runtime/Sparse/Program.h` describes.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def BindExtents : Pass<"tc-bind-extents", "::mlir::ModuleOp"> {
   let summary = "Gives each dynamic extent a formula and a static stand-in";
   let description = [{

@@ -41,7 +41,7 @@ func.func @c3(%a: tensor<2x3xf32>) {
 // -----
 
 func.func @unranked(%a: tensor<*xf32>) {
-  // expected-error @+1 {{dense ranked tensor, but got 'tensor<*xf32>'}}
+  // expected-error @+1 {{ranked tensor of any type values, but got 'tensor<*xf32>'}}
   %0 = tc.einsum "i->" (%a) : (tensor<*xf32>) -> tensor<f32>
   return
 }
