@@ -19,6 +19,10 @@ static Status lookUp(void *library, const char *symbol, Function &function) {
                    "; it must support CUDA 12.8 or later");
 }
 
+static std::atomic<bool> isLoaded = false;
+
+bool CudaDriver::isOpen() { return isLoaded; }
+
 static Result<CudaDriver> loadDriver() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -41,6 +45,7 @@ static Result<CudaDriver> loadDriver() {
     result = CUDA_ERROR_NO_DEVICE;
   if (Status status = cuda.check(result, "initialising CUDA"); !status.ok())
     return makeError(ErrorCode::Unavailable, "no GPU: ", status.message());
+  isLoaded = true;
   return cuda;
 }
 

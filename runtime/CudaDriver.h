@@ -29,6 +29,7 @@
   X(cuDevicePrimaryCtxGetState)                                                \
   X(cuDevicePrimaryCtxRelease)                                                 \
   X(cuDevicePrimaryCtxRetain)                                                  \
+  X(cuDeviceTotalMem)                                                          \
   X(cuCtxGetCurrent)                                                           \
   X(cuCtxGetDevice)                                                            \
   X(cuCtxGetId)                                                                \
@@ -44,6 +45,12 @@
   X(cuModuleUnload)                                                            \
   X(cuFuncLoad)                                                                \
   X(cuFuncSetAttribute)                                                        \
+  X(cuGraphAddKernelNode)                                                      \
+  X(cuGraphCreate)                                                             \
+  X(cuGraphDestroy)                                                            \
+  X(cuGraphExecDestroy)                                                        \
+  X(cuGraphInstantiate)                                                        \
+  X(cuGraphLaunch)                                                             \
   X(cuLaunchHostFunc)                                                          \
   X(cuLaunchKernel)                                                            \
   X(cuMemAlloc)                                                                \
@@ -78,6 +85,8 @@ namespace tensorc::runtime {
 struct CudaDriver {
   /// The process's table, or why there is none, as ErrorCode::Unavailable.
   static Result<const CudaDriver *> open();
+  /// Whether that has succeeded already. This never initialises CUDA.
+  static bool isOpen();
 
   /// Turns a driver's result into "`action` failed: NAME (text)".
   Status check(CUresult result, std::string_view action) const {

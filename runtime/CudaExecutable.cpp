@@ -82,7 +82,7 @@ static Status runInPlace(const CudaDriver &cuda, CudaKernels &kernels,
                                              copy.bytes, stream),
                       "copying an input that overlaps an output"));
   }
-  return kernels.launch(frame, stream);
+  return kernels.run(frame, stream);
 }
 
 static Status upload(const CudaDriver &cuda, const Frame &frame,
@@ -135,7 +135,7 @@ static Status runStaged(const CudaDriver &cuda, CudaKernels &kernels,
   TC_TRY_LET(bounce, allocateHost(bounceBytes(frame)));
   Status queued = upload(cuda, frame, stream);
   if (queued.ok())
-    queued = kernels.launch(frame, stream);
+    queued = kernels.run(frame, stream);
   // Even after a failure, an upload may still be reading the caller's memory.
   CUresult finished = cuda.cuStreamSynchronize(stream);
   TC_TRY(queued);

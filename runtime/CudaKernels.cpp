@@ -4,6 +4,7 @@
 
 #include "runtime/CudaTensorMap.h"
 #include "runtime/Errors.h"
+#include "runtime/Slices.h"
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -12,6 +13,7 @@ using namespace tensorc::runtime;
 static constexpr int64_t kDefaultSharedBytes = 48 * 1024;
 static constexpr int64_t kMaxBlocks = INT32_MAX;
 static constexpr size_t kLogBytes = 8192;
+static constexpr size_t kLargePtxBytes = 1 << 18;
 
 bool runtime::isCapturing(const CudaDriver &cuda, CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -29,6 +31,9 @@ CudaKernels::load(const CudaDriver &cuda, const CompiledModule &module,
     TC_TRY(kernels->loadModule(module));
   for (const Launch &launch : plan.launches)
     TC_TRY(kernels->loadFunction(launch.kernel));
+  // The sizes of a dynamic plan would be arguments too.
+  kernels->usesGraphs =
+      !plan.formulas && plan.launches.size() >= CudaGraphs::kMinLaunches;
   return kernels;
 }
 
@@ -74,8 +79,13 @@ std::string runtime::assemble(const CudaDriver &cuda, std::string ptx) {
   std::string cubin;
   void *image = nullptr;
   size_t bytes = 0;
+  // A value of zero lets the assembler use every core.
+  CUjit_option option = CU_JIT_SPLIT_COMPILE;
+  void *value = nullptr;
+  bool isLarge = ptx.size() > kLargePtxBytes;
   if (cuda.cuLinkAddData(linker, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1,
-                         "kernels", 0, nullptr, nullptr) == CUDA_SUCCESS &&
+                         "kernels", isLarge ? 1 : 0, &option,
+                         &value) == CUDA_SUCCESS &&
       cuda.cuLinkComplete(linker, &image, &bytes) == CUDA_SUCCESS)
     cubin.assign(static_cast<const char *>(image), bytes);
   cuda.cuLinkDestroy(linker);
@@ -145,6 +155,26 @@ Status CudaKernels::loadFunction(const KernelSummary &kernel) {
                     action);
 }
 
+Status CudaKernels::run(Frame &frame, CUstream stream) {
+  const LaunchPlan &plan = frame.launchPlan();
+  if (plan.slices) {
+    auto wait = [&] {
+      if (isCapturing(cuda, stream))
+        return Status();
+      return cuda.check(cuda.cuStreamSynchronize(stream), "running a slice");
+    };
+    return runSlices(
+        frame,
+        {[&](size_t index) { return launch(frame, stream, index, 1); }, wait});
+  }
+  if (usesGraphs && !isCapturing(cuda, stream)) {
+    TC_TRY_LET(isQueued, graphs.replay(frame, functions, stream));
+    if (isQueued)
+      return {};
+  }
+  return launch(frame, stream);
+}
+
 Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
                            size_t count) {
   if (!captured && isCapturing(cuda, stream))
@@ -178,10 +208,12 @@ bool CudaKernels::contextIsAlive() const {
 }
 
 CudaKernels::~CudaKernels() {
-  if (!module || captured || !contextIsAlive() ||
+  if (!module || !contextIsAlive() ||
       cuda.cuCtxPushCurrent(context) != CUDA_SUCCESS)
     return;
   OutsideCapture outsideCapture(cuda);
-  cuda.cuModuleUnload(module);
+  graphs.clear();
+  if (!captured)
+    cuda.cuModuleUnload(module);
   cuda.cuCtxPopCurrent(&context);
 }

@@ -3,8 +3,7 @@
 #ifndef TENSORC_RUNTIME_CUDAKERNELS_H
 #define TENSORC_RUNTIME_CUDAKERNELS_H
 
-#include "runtime/CudaDriver.h"
-#include "runtime/Frame.h"
+#include "runtime/CudaGraphs.h"
 
 #include <atomic>
 
@@ -19,7 +18,10 @@ public:
                                                    const LaunchPlan &plan);
   ~CudaKernels();
 
-  /// Queues the plan's launches: all, or `count` of them from the `first`.
+  /// Queues one run of the frame's plan.
+  Status run(Frame &frame, CUstream stream);
+  /// Queues the plan's launches, each once: all, or `count` of them from the
+  /// `first`.
   Status launch(Frame &frame, CUstream stream, size_t first = 0,
                 size_t count = SIZE_MAX);
 
@@ -27,7 +29,7 @@ public:
   unsigned long long contextId() const { return id; }
 
 private:
-  explicit CudaKernels(const CudaDriver &cuda) : cuda(cuda) {}
+  explicit CudaKernels(const CudaDriver &cuda) : cuda(cuda), graphs(cuda) {}
 
   Status recordContext();
   Status loadImage(const std::string &image, const std::string &arch);
@@ -42,6 +44,8 @@ private:
   CUmodule module = nullptr;
   /// One for each launch.
   std::vector<CUfunction> functions;
+  bool usesGraphs = false;
+  CudaGraphs graphs;
   /// A graph may outlive the plan, so captured code is never unloaded.
   std::atomic<bool> captured = false;
 };

@@ -102,6 +102,19 @@ ByteRange Frame::rangeOf(const KernelArgument &buffer) const {
   return signature[operandIn(slotOf(buffer))].range;
 }
 
+std::string Frame::identity() const {
+  std::string bytes;
+  auto append = [&](const auto *first, size_t count) {
+    bytes.append(reinterpret_cast<const char *>(first),
+                 count *
+                     sizeof(first[0])); // NOLINT(bugprone-sizeof-expression)
+  };
+  append(&workspace, 1);
+  append(addresses.data(), addresses.size());
+  append(scalars.data(), scalars.size());
+  return bytes;
+}
+
 void **Frame::argumentsOf(const Launch &launch) {
   values.resize(launch.arguments.size());
   arguments.resize(launch.arguments.size());
@@ -115,7 +128,8 @@ void **Frame::argumentsOf(const Launch &launch) {
       arguments[index] = const_cast<int64_t *>(&argument.index);
       continue;
     }
-    values[index] = addressOf(argument);
+    values[index] =
+        addressOf(argument) + (offsets.empty() ? 0 : offsets[index]);
     arguments[index] = &values[index];
   }
   boundMaps.resize(launch.tensorMaps.size());

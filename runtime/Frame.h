@@ -50,7 +50,9 @@ public:
   Frame(const LaunchPlan &plan, const Signature &signature,
         const Operands &operands, void *workspace, bool staged);
 
+  const LaunchPlan &launchPlan() const { return plan; }
   const std::vector<Launch> &launches() const { return plan.launches; }
+  const SliceOptions *selectedSlices() const { return operands.slices; }
 
   /// SIZE_MAX if the sum overflows, which no allocator can satisfy.
   size_t scratchBytes() const { return scratchSize; }
@@ -69,6 +71,11 @@ public:
   void **argumentsOf(const Launch &launch);
   /// The last parameters of those.
   std::span<BoundTensorMap> tensorMaps() { return boundMaps; }
+  /// Equal for two frames of a plan whose kernels get the same arguments.
+  std::string identity() const;
+
+  /// If there are any, the bytes by which `argumentsOf` moves each buffer.
+  std::span<const int64_t> offsets;
 
 private:
   size_t inputSlots() const {

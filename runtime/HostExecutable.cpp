@@ -4,6 +4,7 @@
 #include "runtime/Executable.h"
 #include "runtime/Frame.h"
 #include "runtime/Scratch.h"
+#include "runtime/Slices.h"
 
 #include <atomic>
 #include <cstring>
@@ -80,10 +81,17 @@ Status HostExecutable::replay(const LaunchPlan &sized, const Signature &checked,
     Frame::Copy copy = frame.copyFor(standIn);
     std::memcpy(copy.standIn, copy.original, copy.bytes);
   }
-  for (const Launch &launch : sized.launches)
-    if (launch.kernel.blocks > 0)
-      TC_TRY(code->launch(launch.kernel, frame.argumentsOf(launch),
-                          memoryOf(launch, frame)));
+  auto launchAt = [&](size_t index) {
+    const Launch &launch = sized.launches[index];
+    if (launch.kernel.blocks == 0)
+      return Status();
+    return code->launch(launch.kernel, frame.argumentsOf(launch),
+                        memoryOf(launch, frame));
+  };
+  if (sized.slices)
+    return runSlices(frame, {launchAt, [] { return Status(); }});
+  for (size_t index = 0; index < sized.launches.size(); ++index)
+    TC_TRY(launchAt(index));
   return {};
 }
 

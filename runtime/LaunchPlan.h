@@ -59,6 +59,8 @@ struct Formulas {
   std::vector<Requirement> requirements;
 };
 
+struct Slices;
+
 /// One entry point: launches to replay in order.
 struct LaunchPlan {
   std::string name;
@@ -76,6 +78,8 @@ struct LaunchPlan {
   std::vector<std::string> steps;
   /// Null for a static plan.
   std::shared_ptr<const Formulas> formulas;
+  /// Null if each launch runs once; see Slices.h.
+  std::shared_ptr<const Slices> slices;
 };
 
 /// The result of compiling: plain data, with nothing loaded.

@@ -5,6 +5,7 @@
 #include "runtime/ModuleHeader.h"
 #include "runtime/ModuleVerifier.h"
 #include "runtime/Module_generated.h"
+#include "runtime/Slices.h"
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -101,6 +102,20 @@ static Result<Formulas> readFormulas(const format::Formulas &stored) {
   return formulas;
 }
 
+static Window readWindow(const format::Window *window) {
+  return {window->launch(), window->argument(), readNumbers(window->steps())};
+}
+
+static SliceStage readStage(const format::Stage *stage) {
+  return {static_cast<SliceStage::Role>(stage->role()), stage->launches(),
+          stage->short_loops(), readAll(stage->windows(), readWindow)};
+}
+
+static Section readSection(const format::Section *section) {
+  return {readNumbers(section->counts()), section->output_loops(),
+          section->short_loops(), readAll(section->stages(), readStage)};
+}
+
 static Result<LaunchPlan> readEntry(const format::Entry &entry) {
   LaunchPlan plan{.name = entry.name()->str(),
                   .inputs = readAll(entry.inputs(), readTensor),
@@ -110,6 +125,9 @@ static Result<LaunchPlan> readEntry(const format::Entry &entry) {
                   .hiddenInputs = readNumbers(entry.hidden_inputs()),
                   .inPlace = readAll(entry.in_place(), readPair),
                   .steps = readAll(entry.steps(), readText)};
+  if (const format::Slices *slices = entry.slices())
+    plan.slices = std::make_shared<Slices>(Slices{
+        readAll(slices->sections(), readSection), slices->is_divisible()});
   if (entry.formulas()) {
     TC_TRY_LET(formulas, readFormulas(*entry.formulas()));
     plan.formulas = std::make_shared<Formulas>(std::move(formulas));

@@ -5,6 +5,7 @@
 #include "runtime/Binding.h"
 #include "runtime/Errors.h"
 #include "runtime/Layout.h"
+#include "runtime/Slices.h"
 
 #include <set>
 
@@ -109,7 +110,7 @@ static Status verifyEntry(const LaunchPlan &plan) {
   TC_TRY(verifyCount("workspace bytes", plan.workspaceBytes, INT64_MAX));
   for (const Launch &launch : plan.launches)
     TC_TRY(within("kernel", launch.kernel.name, verifyLaunch(launch, plan)));
-  return {};
+  return verifySlices(plan);
 }
 
 /// Checks that each dynamic number has its formula, and what holds at any size.

@@ -3,6 +3,7 @@
 #include "runtime/ModuleFormat.h"
 #include "runtime/ModuleHeader.h"
 #include "runtime/Module_generated.h"
+#include "runtime/Slices.h"
 #include "runtime/Sparse/Program.h"
 
 using namespace tensorc;
@@ -36,6 +37,10 @@ private:
   Offset<format::TensorMap> write(const TensorMap &map);
   Offset<format::Command> write(const Launch &launch);
   Offset<format::InPlacePair> write(const InPlacePair &pair);
+  Offset<format::Window> write(const Window &window);
+  Offset<format::Stage> write(const SliceStage &stage);
+  Offset<format::Section> write(const Section &section);
+  Offset<format::Slices> write(const Slices &slices);
   Offset<format::Entry> write(const LaunchPlan &plan);
   Offset<format::Image> write(const CompiledModule &module);
 
@@ -74,6 +79,8 @@ static_assert(int{KernelArgument::Input} == format::ArgumentKind_Input &&
               int{KernelArgument::Number} == format::ArgumentKind_Number);
 
 Offset<format::Argument> Writer::write(const KernelArgument &argument) {
+  if (argument.kind == KernelArgument::Number)
+    version = 2;
   return format::CreateArgument(
       builder, static_cast<format::ArgumentKind>(argument.kind), argument.index,
       argument.bytes);
@@ -123,6 +130,35 @@ Offset<format::Formulas> Writer::write(const Formulas &formulas) {
                                 requirements);
 }
 
+Offset<format::Window> Writer::write(const Window &window) {
+  return format::CreateWindow(builder, window.launch, window.argument,
+                              writeAll(window.steps));
+}
+
+static_assert(int{SliceStage::Blank} == format::StageRole_Blank &&
+              int{SliceStage::Opening} == format::StageRole_Opening &&
+              int{SliceStage::Slice} == format::StageRole_Slice &&
+              int{SliceStage::Closing} == format::StageRole_Closing);
+
+Offset<format::Stage> Writer::write(const SliceStage &stage) {
+  return format::CreateStage(
+      builder, static_cast<format::StageRole>(stage.role), stage.launches,
+      stage.shortLoops, writeAll(stage.windows));
+}
+
+Offset<format::Section> Writer::write(const Section &section) {
+  auto counts = writeAll(section.counts);
+  auto stages = writeAll(section.stages);
+  return format::CreateSection(builder, counts, section.outputLoops,
+                               section.shortLoops, stages);
+}
+
+Offset<format::Slices> Writer::write(const Slices &slices) {
+  version = 2;
+  return format::CreateSlices(builder, writeAll(slices.sections),
+                              slices.isDivisible);
+}
+
 Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   if (SparseProgram::isIn(plan))
     version = 2;
@@ -135,9 +171,10 @@ Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   auto commands = writeAll(plan.launches);
   auto steps = writeAll(plan.steps);
   auto formulas = plan.formulas ? write(*plan.formulas) : 0;
+  auto slices = plan.slices ? write(*plan.slices) : 0;
   return format::CreateEntry(builder, name, inputs, outputs, scalars,
                              hiddenInputs, inPlace, plan.workspaceBytes,
-                             commands, steps, formulas);
+                             commands, steps, formulas, slices);
 }
 
 Offset<format::Image> Writer::write(const CompiledModule &module) {

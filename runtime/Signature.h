@@ -6,6 +6,10 @@
 #include "runtime/LaunchPlan.h"
 #include "runtime/Layout.h"
 
+namespace tensorc {
+struct SliceOptions;
+} // namespace tensorc
+
 namespace tensorc::runtime {
 
 /// What one run is given. The views are numbered through the inputs and then
@@ -14,6 +18,8 @@ struct Operands {
   std::span<const TensorView> inputs;
   std::span<const TensorView> outputs;
   std::span<const Scalar> scalars;
+  /// For a sliced plan; null means all of it.
+  const SliceOptions *slices = nullptr;
 
   size_t size() const { return inputs.size() + outputs.size(); }
   const TensorView &operator[](size_t index) const {

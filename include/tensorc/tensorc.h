@@ -183,6 +183,8 @@ typedef struct tensorc_plan_info {
   size_t workspace_bytes;
   /** The order of work, the kernels and their schedules, for people to read. */
   const char *explanation;
+  /** How many slices tensorc_plan_select_slices can share out; at least 1. */
+  int64_t slice_count;
 } tensorc_plan_info;
 
 /** The plan owns `*info`, to which later releases may add fields. */
@@ -200,6 +202,14 @@ TENSORC_C_API tensorc_status
 tensorc_plan_specialize(const tensorc_plan *plan, const tensorc_type *inputs,
                         size_t input_count, const tensorc_type *outputs,
                         size_t output_count, tensorc_plan **specialized);
+
+/** A plan that shares the code of `plan`, is destroyed separately, and writes
+   to its whole output what the slices from `first` up to, but without, `end`
+   add to the result. Unless it is null, `cancelled(context)` is called between
+    slices, and ends the run with TENSORC_CANCELLED if it is not zero. */
+TENSORC_C_API tensorc_status tensorc_plan_select_slices(
+    const tensorc_plan *plan, int64_t first, int64_t end,
+    int (*cancelled)(void *context), void *context, tensorc_plan **selected);
 
 /** Loads the code now, which the first run on `device` would otherwise do. For
    a CUDA plan, the host stands for the calling thread's current GPU. */

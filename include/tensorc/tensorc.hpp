@@ -15,6 +15,7 @@
 #include "tensorc/Plan.h"
 #include "tensorc/Scalar.h"
 #include "tensorc/Sparse.h"
+#include "tensorc/Slices.h"
 #include "tensorc/SparseEinsum.h"
 #include "tensorc/Status.h"
 #include "tensorc/Tensor.h"

@@ -3,6 +3,7 @@
 #include "dialects/Plan/ChainOp.h"
 #include "lib/Codegen/EmitChain.h"
 #include "lib/Codegen/Emitters.h"
+#include "lib/Codegen/GpuKernels.h"
 #include "lib/Codegen/Kit/ThreadBlock.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Transforms/Plan/ChainAnalysis.h"
@@ -24,7 +25,9 @@ using namespace mlir;
 using namespace tensorc;
 using namespace tensorc::codegen;
 
-static gpu::GPUModuleOp createKernelModule(ModuleOp parent) {
+gpu::GPUModuleOp codegen::getGpuKernels(ModuleOp parent) {
+  if (auto existing = parent.lookupSymbol<gpu::GPUModuleOp>(kKernelModuleName))
+    return existing;
   auto b = ImplicitLocOpBuilder::atBlockEnd(parent.getLoc(), parent.getBody());
   auto kernels = gpu::GPUModuleOp::create(b, kKernelModuleName);
   b.setInsertionPointToStart(kernels.getBody());
@@ -45,9 +48,9 @@ static void passTensorMapByValue(gpu::GPUFuncOp kernel, unsigned parameter) {
                     b.getI64IntegerAttr(64));
 }
 
-static gpu::GPUFuncOp declareKernel(Operation *work, gpu::GPUModuleOp kernels,
-                                    const Twine &name,
-                                    const schedule::LaunchShape &shape) {
+gpu::GPUFuncOp codegen::declareKernel(Operation *work, gpu::GPUModuleOp kernels,
+                                      const Twine &name,
+                                      const schedule::LaunchShape &shape) {
   auto b = ImplicitLocOpBuilder::atBlockEnd(work->getLoc(), kernels.getBody());
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
   SmallVector<Type> parameters = parameterTypes(work, global);
@@ -146,7 +149,7 @@ struct EmitGpu : tensorc::impl::EmitGpuBase<EmitGpu> {
     SmallVector<Operation *> works = plan::collectKernelOps(getOperation());
     if (works.empty())
       return;
-    gpu::GPUModuleOp kernels = createKernelModule(getOperation());
+    gpu::GPUModuleOp kernels = getGpuKernels(getOperation());
     for (auto [number, work] : llvm::enumerate(works)) {
       auto chain = dyn_cast<plan::ChainOp>(work);
       Status status =

@@ -121,7 +121,8 @@ void codegen::replaceWithLaunch(Operation *work, Operation *kernel,
   SizeList sizes = {shape.exactBlocks.value_or(shape.blocks),
                     shape.exactThreads.value_or(shape.threads)};
   llvm::append_range(sizes, sizeParameters);
-  tc::setFormulas(launch, sizes);
+  if (!sizes.isStatic() || !sizeParameters.empty())
+    launch->setAttr(tc::kFormulasAttr, tc::toFormulas(b.getContext(), sizes));
   work->erase();
 }
 

@@ -33,6 +33,22 @@ def EmitGpu : Pass<"tc-emit-gpu", "::mlir::ModuleOp"> {
                                        "::mlir::NVVM::NVVMDialect"]);
 }
 
+def EmitGeneric : Pass<"tc-emit-generic", "::mlir::ModuleOp"> {
+  let summary = "Turn the small steps of a large function into generic GPU kernels";
+  let description = [{
+    Like `-tc-emit-gpu`, for the nests without a schedule that
+    `lib/Transforms/Plan/SmallSteps.h` describes. Their launches pass the extents
+    and the strides.
+  }];
+  let dependentDialects = !listconcat(kernelDialects,
+                                      ["::mlir::gpu::GPUDialect",
+                                       "::mlir::NVVM::NVVMDialect"]);
+}
+
+def MergeKernels : Pass<"tc-merge-kernels", "::mlir::ModuleOp"> {
+  let summary = "Let launches share one of several equal kernels";
+}
+
 def EmitCpu : Pass<"tc-emit-cpu", "::mlir::ModuleOp"> {
   let summary = "Turn nests into host functions and their launches";
   let description = [{

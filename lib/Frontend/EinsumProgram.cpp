@@ -8,6 +8,7 @@
 #include "lib/Frontend/Accumulation.h"
 #include "lib/Frontend/MainFunction.h"
 #include "lib/Frontend/Promotion.h"
+#include "lib/Transforms/Tc/StepBuilder.h"
 #include "runtime/Errors.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -165,6 +166,10 @@ frontend::buildEinsum(mlir::MLIRContext &context, const Expression &expression,
       main.builder, toTensorType(context, result.dtype, result.shape),
       bound.subscripts, main.arguments(),
       tc::toMlirType(bound.result.dtype, &context), bound.path);
+  if (const auto *optimize = std::get_if<Optimize>(&options.optimize);
+      optimize && *optimize != Optimize::LeftToRight && !bound.path.empty())
+    einsum.getDefiningOp()->setAttr(tc::kMayReorderAttr,
+                                    main.builder.getUnitAttr());
   auto returnOp = func::ReturnOp::create(main.builder, einsum);
   if (options.accumulate)
     makeAccumulating(returnOp);

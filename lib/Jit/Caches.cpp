@@ -3,6 +3,7 @@
 #include "lib/Jit/Caches.h"
 
 #include "lib/Jit/BorrowedContext.h"
+#include "lib/Jit/DefaultLimit.h"
 #include "lib/Jit/DiskCache.h"
 #include "lib/Jit/Fingerprint.h"
 #include "lib/Jit/PlanCache.h"
@@ -105,11 +106,12 @@ static Result<CompiledModule> readOrTune(const ProgramKey &key,
   BorrowedContext context;
   TC_TRY_LET(program, build(*context));
   ++compiles;
-  Result<CompiledModule> module = tune(*program, resolved, device);
+  CompileOptions limited = withDefaultLimit(resolved, *program, device);
+  Result<CompiledModule> module = tune(*program, limited, device);
   bool isFinal =
       module.ok() || module.status().code() == ErrorCode::InvalidArgument;
   if (!module.ok())
-    module = compileModule(*program, resolved);
+    module = compileModule(*program, limited);
   // Taking the winner of whoever came first gives everyone the same bits.
   if (std::optional<CompiledModule> winner = stored())
     return *std::move(winner);
@@ -131,14 +133,18 @@ Result<Plan> jit::findOrCompile(const ProgramKey &key,
           mayShare(resolved) ? findShared(key) : std::nullopt)
     return *std::move(plan);
   std::optional<DiskCache::Entry> entry = diskEntry(key, resolved.target);
+  // A device with more memory may have stored it.
   if (std::optional<CompiledModule> stored =
-          entry ? entry->read() : std::nullopt)
+          entry ? entry->read() : std::nullopt;
+      stored &&
+      isAffordable(stored->entries.front().workspaceBytes, resolved, device))
     return remember(key, createPlan(*std::move(stored), entry));
 
   BorrowedContext context;
   TC_TRY_LET(program, build(*context));
+  CompileOptions limited = withDefaultLimit(resolved, *program, device);
   if (std::optional<Plan> plan =
-          mayShare(resolved) ? shareFor(key, *program, resolved) : std::nullopt)
+          mayShare(limited) ? shareFor(key, *program, resolved) : std::nullopt)
     return *std::move(plan);
-  return remember(key, compileAndStore(*program, resolved, entry));
+  return remember(key, compileAndStore(*program, limited, entry));
 }

@@ -1,5 +1,5 @@
 tensorc_library(TensorcPipeline MLIR USES
   TensorcTcDialect TensorcTcTransforms TensorcGradients
   TensorcPlanDialect TensorcPlanTransforms
-  TensorcCodegen
+  TensorcSlicing TensorcCodegen
   TensorcSchedule TensorcTarget)

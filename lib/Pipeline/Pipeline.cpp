@@ -8,6 +8,7 @@
 #include "lib/Gradients/Passes.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Schedule/CpuSchedule.h"
+#include "lib/Slicing/Passes.h"
 #include "lib/Target/Backend.h"
 #include "lib/Target/Diagnostics.h"
 #include "lib/Target/Machines.h"
@@ -43,6 +44,9 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
                                     const CompileOptions &options, Stage stage,
                                     unsigned variant) {
   std::string arch = options.target != Target::Cpu ? options.arch : "";
+  int64_t limit = options.memoryLimit
+                      ? std::min<size_t>(*options.memoryLimit, INT64_MAX)
+                      : -1;
 
   if (stage <= Stage::Tensors) {
     passes.addPass(createDifferentiate());
@@ -50,6 +54,8 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
     passes.addPass(createLowerSparse());
     // All later passes see static types.
     passes.addPass(createBindExtents());
+    if (options.memoryLimit)
+      passes.addPass(createSliceContractions({limit}));
     // The order comes next, while an einsum is still one op.
     passes.addPass(createOrderContractions());
     passes.addPass(createTcToLinalg());
@@ -61,9 +67,6 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
     // Whatever judges a nest by its shape must see it simplified.
     passes.addPass(createSimplifyModes());
     // Fast products are real. The split must see the extents this gives.
-    int64_t limit = options.memoryLimit
-                        ? std::min<size_t>(*options.memoryLimit, INT64_MAX)
-                        : -1;
     passes.addPass(createLowerComplex({limit}));
     if (!arch.empty()) {
       if (options.precision != Precision::Ieee)
@@ -95,11 +98,14 @@ void tensorc::buildPipeline(OpPassManager &passes,
   if (stage <= Stage::PlannedNests) {
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
+      if (options.schedule.empty())
+        passes.addPass(createEmitGeneric());
       passes.addPass(createScheduleNests({options.arch, options.schedule}));
       passes.addPass(createEmitGpu({options.arch}));
     } else {
       passes.addPass(createEmitCpu({featuresOf(processor), options.schedule}));
     }
+    passes.addPass(createMergeKernels());
   }
 
   // LLVM removes redundancy more cheaply than a canonicaliser here would.

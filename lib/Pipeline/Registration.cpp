@@ -7,6 +7,7 @@
 #include "lib/Codegen/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
+#include "lib/Slicing/Passes.h"
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
@@ -63,6 +64,7 @@ void tensorc::registerPasses() {
   registerGradientPasses();
   registerTcPasses();
   registerPlanPasses();
+  registerSlicingPasses();
   registerCodegenPasses();
   registerTargetPasses();
   PassPipelineRegistration<PipelineOptions>(

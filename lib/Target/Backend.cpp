@@ -2,6 +2,7 @@
 
 #include "lib/Target/Backend.h"
 
+#include "lib/Schedule/SideBySide.h"
 #include "lib/Target/Diagnostics.h"
 #include "lib/Target/Machines.h"
 #include "lib/Target/Passes.h"
@@ -10,6 +11,10 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -45,6 +50,7 @@ public:
 
   Status lower(mlir::ModuleOp program, const CompileOptions &options);
   Result<std::string> emit(llvm::CodeGenFileType type);
+  Result<std::string> emitPtx(std::string_view arch);
   std::string print() const;
 
 private:
@@ -55,6 +61,8 @@ private:
   Status select(Result<std::unique_ptr<llvm::TargetMachine>> created);
   Status translate(mlir::Operation *kernels);
   Status optimize(llvm::StringRef pipeline);
+  Result<std::string> emitKernel(llvm::StringRef bitcode, llvm::StringRef name,
+                                 std::string_view arch);
 
   const Processor *processor;
   std::string errors;
@@ -205,6 +213,70 @@ Result<std::string> Backend::emit(llvm::CodeGenFileType type) {
   return code;
 }
 
+Result<std::string> Backend::emitKernel(llvm::StringRef bitcode,
+                                        llvm::StringRef name,
+                                        std::string_view arch) {
+  TC_TRY(select(createGpuMachine(arch)));
+  auto lazy = llvm::getLazyBitcodeModule({bitcode, name}, context);
+  if (!lazy)
+    return makeError(ErrorCode::Internal, toString(lazy.takeError()));
+  module = std::move(*lazy);
+  for (llvm::Function &function : *module)
+    if (function.getName() != name)
+      function.deleteBody();
+  if (llvm::Error error = module->materializeAll())
+    return makeError(ErrorCode::Internal, toString(std::move(error)));
+  return emit(llvm::CodeGenFileType::AssemblyFile);
+}
+
+/// Each file has a header, and may declare the one array of shared memory.
+static std::string joinPtx(llvm::ArrayRef<std::string> files) {
+  std::string joined;
+  llvm::StringSet<> declared;
+  for (llvm::StringRef file : files) {
+    for (llvm::StringRef line : llvm::split(file, '\n')) {
+      bool isShared = line.starts_with(".version") ||
+                      line.starts_with(".target") ||
+                      line.starts_with(".address_size") ||
+                      line.starts_with(".extern .shared");
+      if (!isShared || declared.insert(line).second)
+        (joined += line) += '\n';
+    }
+  }
+  return joined;
+}
+
+/// Many kernels that share no code or data are compiled one by one, in
+/// parallel.
+Result<std::string> Backend::emitPtx(std::string_view arch) {
+  llvm::SmallVector<llvm::StringRef> kernels;
+  bool areApart = true;
+  for (llvm::GlobalValue &value : module->global_values()) {
+    if (value.isDeclaration())
+      continue;
+    areApart &= llvm::isa<llvm::Function>(value) && value.use_empty();
+    kernels.push_back(value.getName());
+  }
+  if (!areApart || kernels.size() < schedule::kManyKernels)
+    return emit(llvm::CodeGenFileType::AssemblyFile);
+
+  std::string bitcode;
+  llvm::raw_string_ostream out(bitcode);
+  llvm::WriteBitcodeToFile(*module, out);
+  std::vector<std::string> files(kernels.size());
+  std::vector<Status> outcomes(kernels.size());
+  schedule::forEachKernel(kernels.size(), [&](size_t number) {
+    Result<std::string> file =
+        Backend().emitKernel(bitcode, kernels[number], arch);
+    outcomes[number] = file.status();
+    if (file.ok())
+      files[number] = *std::move(file);
+  });
+  for (const Status &outcome : outcomes)
+    TC_TRY(outcome);
+  return joinPtx(files);
+}
+
 std::string Backend::print() const {
   std::string text;
   llvm::raw_string_ostream(text) << *module;
@@ -215,9 +287,9 @@ Result<std::string> target::generateCode(mlir::ModuleOp program,
                                          const CompileOptions &options) {
   Backend backend;
   TC_TRY(backend.lower(program, options));
-  return backend.emit(options.target == Target::Cuda
-                          ? llvm::CodeGenFileType::AssemblyFile
-                          : llvm::CodeGenFileType::ObjectFile);
+  return options.target == Target::Cuda
+             ? backend.emitPtx(options.arch)
+             : backend.emit(llvm::CodeGenFileType::ObjectFile);
 }
 
 Result<std::string> target::generateHostCode(mlir::ModuleOp program,

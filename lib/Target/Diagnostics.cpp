@@ -10,6 +10,8 @@ DiagnosticCollector::DiagnosticCollector(MLIRContext *context)
   setHandler([this](Diagnostic &diagnostic) {
     if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
       return;
+    for (const DiagnosticArgument &datum : diagnostic.getMetadata())
+      code = static_cast<ErrorCode>(datum.getAsInteger());
     llvm::raw_string_ostream out(errors);
     if (!errors.empty())
       out << '\n';

@@ -14,10 +14,12 @@ class DiagnosticCollector : mlir::ScopedDiagnosticHandler {
 public:
   explicit DiagnosticCollector(mlir::MLIRContext *context);
 
-  /// The errors so far, a line each, as "file:line:column: message".
-  Status status() const { return {ErrorCode::InvalidArgument, errors}; }
+  /// The errors so far, a line each, as "file:line:column: message". One may
+  /// carry an ErrorCode, as an integer in its metadata.
+  Status status() const { return {code, errors}; }
 
 private:
+  ErrorCode code = ErrorCode::InvalidArgument;
   std::string errors;
 };
 

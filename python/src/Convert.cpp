@@ -47,10 +47,7 @@ EinsumOptions python::toOptions(const std::optional<std::string> &dtype,
       {"optimal", Optimize::Optimal},
       {"search", Optimize::Search}};
   EinsumOptions options;
-  options.search.cancelled = [] {
-    nb::gil_scoped_acquire gil;
-    return PyErr_CheckSignals() != 0;
-  };
+  options.search.cancelled = isInterrupted;
   if (dtype)
     options.dtype = dtypeNamed(*dtype);
   if (const auto *path = std::get_if<ContractionPath>(&order))

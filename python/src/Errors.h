@@ -34,6 +34,12 @@ inline void check(const Status &status) {
   throw nb::python_error();
 }
 
+/// Runs the handlers of pending signals, and tells whether one has raised.
+inline bool isInterrupted() {
+  nb::gil_scoped_acquire gil;
+  return PyErr_CheckSignals() != 0;
+}
+
 template <typename T>
 T unwrap(Result<T> result) {
   check(result.status());

@@ -5,6 +5,7 @@
 #include "python/src/Operation.h"
 #include "python/src/Sparse.h"
 #include "python/src/Torch.h"
+#include "tensorc/Slices.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -36,6 +37,11 @@ static void bindPlans(nb::module_ &module) {
       .def_prop_ro("workspace_bytes", &Plan::workspaceBytes)
       .def_prop_ro("launches",
                    [](const Plan &plan) { return plan.kernels().size(); })
+      .def_prop_ro("slices", countSlices)
+      .def("select_slices",
+           [](const Plan &plan, int64_t first, int64_t end) {
+             return unwrap(selectSlices(plan, {first, end}));
+           })
       .def("explain", &Plan::explain)
       .def(
           "load",

@@ -5,6 +5,7 @@
 #include "python/src/Arrays.h"
 #include "python/src/CallKey.h"
 #include "python/src/Convert.h"
+#include "tensorc/Slices.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
@@ -249,7 +250,9 @@ Operation::entryFor(nb::handle library, const Call &call,
   for (nb::handle output : makers)
     outputs.push_back({output[0], output[1]});
   auto entry = std::make_shared<const Entry>(
-      Entry{key.bytes(), key.referents(), nb::cast<Plan>(made[0]),
+      Entry{key.bytes(), key.referents(),
+            unwrap(selectSlices(nb::cast<Plan>(made[0]),
+                                {.cancelled = isInterrupted})),
             std::move(outputs), nb::cast<bool>(made[2])});
   // Asking again is how a size that recurs earns its static code.
   if (!entry->plan.isDynamic())

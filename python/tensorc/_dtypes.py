@@ -39,6 +39,11 @@ def short_name(name: str) -> str:
     return _SHORT_NAMES[name]
 
 
+def width(name: str) -> int:
+    """The bytes of an element."""
+    return 1 if name == "bool" or "f8" in name else int(name.lstrip("bcfiu")) // 8
+
+
 def numpy_dtype(name: str) -> np.dtype[Any]:
     if name not in BORROWED:
         return np.dtype(LONG_NAMES[name])

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _native
 from ._arguments import Optimize, parse_optimize, split_arguments
-from ._dtypes import parse_dtype
+from ._dtypes import parse_dtype, width
 from ._operation import Call, operation
 from ._path import describe
 from ._settings import DEFAULTS, Settings, parse_settings
@@ -31,6 +31,7 @@ def einsum(
     target: str | None = None,
     precision: str = "ieee",
     tune: bool = False,
+    client: Any = None,
 ) -> Any:
     """Sums products of the operands' elements, as `numpy.einsum` does.
 
@@ -44,14 +45,21 @@ def einsum(
         dtype: The type to compute in; by default, NumPy's promotion of the operands.
         optimize: "auto" or True, "greedy", "optimal", "search", False for left to
             right, a path, or `(name, limit)` with the most elements of an intermediate.
-        memory_limit: The most bytes that intermediates may take.
+        memory_limit: The most bytes that intermediates may take. An einsum that needs
+            more runs in slices. By default, half of the device's memory.
         target: "cuda", "cpu" or "sim"; by default, where the operands are.
         precision: How a GPU multiplies float32: "ieee", "tf32" or "tf32x3".
         tune: Whether the first call times several schedules and keeps the fastest.
+        client: A `distributed.Client`, whose workers then share the slices.
     """
     if not isinstance(subscripts, str):
         subscripts, operands = split_arguments(subscripts, operands)
     spec = (subscripts, dtype, optimize, target, precision, tune, memory_limit)
+    if client is not None:
+        from ._cluster import contract_on
+
+        result = contract_on(client, spec, operands)
+        return result if out is None else einsum("...->...", result, out=out)
     try:
         return _EINSUM.run(spec, operands, out)
     except TypeError:
@@ -84,7 +92,7 @@ def _plain_axes(axes: Any) -> Any:
     return operator.index(cast(SupportsIndex, axes))
 
 
-def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
+def compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
     expression, dtype, optimize, target, *given = spec
     dtype = None if dtype is None else parse_dtype(dtype)
     order = parse_optimize(optimize)
@@ -93,8 +101,10 @@ def _compile_einsum(spec: tuple[Any, ...], call: Call) -> _native.Plan:
     output = call.outs[0] if call.outs else None
     if order.limit < math.inf or call.library.narrowed:
         summary = _native.summarize_einsum(expression, call.inputs, dtype, order.how)
-        order.check(describe(summary).largest_intermediate)
-        order = order._replace(how=summary.path)
+        if describe(summary).largest_intermediate > order.limit:
+            settings = settings.within(int(order.limit) * width(summary.result.dtype))
+        elif order.limit < math.inf:
+            order = order._replace(how=summary.path)
         output = output or call.library.result_type(summary.result)
     return _native.prepare_einsum(
         expression, call.inputs, output, dtype, order.how, call.target(target), settings
@@ -129,7 +139,7 @@ def _by_labels(labels: Callable[..., tuple[list[Any], Any]]) -> _native.Operatio
     def compile_call(spec: Any, call: Call) -> _native.Plan:
         expression = labels(spec, *(operand.shape for operand in call.inputs))
         defaults = None, "auto", None, "ieee", False, None
-        return _compile_einsum((expression, *defaults), call)
+        return compile_einsum((expression, *defaults), call)
 
     def trace_call(spec: Any, operands: tuple[Any, ...]) -> Traced:
         return contract(labels(spec, *map(np.shape, operands)), operands)
@@ -167,6 +177,6 @@ def _transpose_labels(axes: Any, shape: Shape) -> tuple[list[Any], Any]:
     return [list(range(rank))], order
 
 
-_EINSUM = operation("einsum", _compile_einsum, _trace_einsum, _as_traced)
+_EINSUM = operation("einsum", compile_einsum, _trace_einsum, _as_traced)
 _TENSORDOT = _by_labels(_tensordot_labels)
 _TRANSPOSE = _by_labels(_transpose_labels)

@@ -16,6 +16,10 @@ class Settings(NamedTuple):
     tune: bool = False
     memory_limit: int | None = None
 
+    def within(self, limit: int) -> "Settings":
+        given = self.memory_limit
+        return self._replace(memory_limit=limit if given is None else min(given, limit))
+
 
 DEFAULTS = Settings()
 

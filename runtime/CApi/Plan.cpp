@@ -1,6 +1,7 @@
 //===- Plan.cpp - Plans, for C --------------------------------------------===//
 
 #include "runtime/CApi/Convert.h"
+#include "tensorc/Slices.h"
 
 using namespace tensorc;
 using namespace tensorc::capi;
@@ -23,7 +24,8 @@ struct tensorc_plan {
             .scalars = scalars.data(),
             .scalar_count = scalars.size(),
             .workspace_bytes = plan.workspaceBytes(),
-            .explanation = explanation.c_str()};
+            .explanation = explanation.c_str(),
+            .slice_count = countSlices(plan)};
   }
 
   Plan plan;
@@ -85,6 +87,21 @@ tensorc_plan_specialize(const tensorc_plan *plan, const tensorc_type *inputs,
     TC_TRY_LET(from, readTypes(inputs, input_count, "input"));
     TC_TRY_LET(to, readTypes(outputs, output_count, "output"));
     return givePlan(plan->plan.specialize(from, to), specialized);
+  });
+}
+
+tensorc_status tensorc_plan_select_slices(const tensorc_plan *plan,
+                                          int64_t first, int64_t end,
+                                          int (*cancelled)(void *context),
+                                          void *context,
+                                          tensorc_plan **selected) {
+  return guard([&]() -> Status {
+    TC_TRY(clearResult(selected, "the place for the plan"));
+    TC_TRY(require(plan, "the plan"));
+    SliceOptions options{first, end};
+    if (cancelled)
+      options.cancelled = [=] { return cancelled(context) != 0; };
+    return givePlan(selectSlices(plan->plan, options), selected);
   });
 }
 

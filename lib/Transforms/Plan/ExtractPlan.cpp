@@ -7,6 +7,7 @@
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
 #include "lib/Transforms/Plan/Nest.h"
+#include "lib/Transforms/Plan/Stages.h"
 #include "runtime/Binding.h"
 #include "runtime/ModuleVerifier.h"
 
@@ -220,7 +221,8 @@ FailureOr<runtime::LaunchPlan> extractLaunchPlan(func::FuncOp function) {
   for (Operation &op : function.front())
     if (failed(extractor.add(op)))
       return failure();
-  if (failed(extractor.finish(function)))
+  if (failed(extractor.finish(function)) ||
+      failed(joinStages(function, extractor.plan)))
     return failure();
   return std::move(extractor.plan);
 }

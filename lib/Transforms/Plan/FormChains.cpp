@@ -13,6 +13,7 @@
 #include "lib/Transforms/Plan/ChainAnalysis.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Plan/Workspace.h"
 #include "runtime/Errors.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -191,6 +192,8 @@ struct FormChains : tensorc::impl::FormChainsBase<FormChains> {
 
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (isTightlyFitted(function))
+        continue;
       if (Status status = formChains(function); !status.ok()) {
         emitError(function.getLoc(), status.message());
         return signalPassFailure();

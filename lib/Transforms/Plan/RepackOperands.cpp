@@ -6,6 +6,7 @@
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/SimplifyModes.h"
+#include "lib/Transforms/Plan/SmallSteps.h"
 #include "lib/Transforms/Plan/Workspace.h"
 #include "runtime/Errors.h"
 
@@ -154,7 +155,7 @@ struct RepackOperands : tensorc::impl::RepackOperandsBase<RepackOperands> {
   using Base::Base;
 
   Status rewrite(NestOp op) {
-    if (!isStatic(op))
+    if (!isStatic(op) || (force.empty() && isSmallStep(op)))
       return {};
     TC_TRY_LET(device, schedule::describeArch(arch));
     std::vector<Repacking> repackings = proposeRepackings(describe(op), device);

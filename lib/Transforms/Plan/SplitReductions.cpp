@@ -11,6 +11,7 @@
 #include "lib/Transforms/Plan/NestAnalysis.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Plan/SimplifyModes.h"
+#include "lib/Transforms/Plan/SmallSteps.h"
 #include "lib/Transforms/Plan/SplitScans.h"
 #include "lib/Transforms/Plan/Workspace.h"
 
@@ -200,7 +201,8 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
     getOperation().walk([&](NestOp op) {
       if (op.hasScan())
         return splitLongScans(op, gpu ? &*gpu : nullptr, memoryLimit);
-      if (!op.isReduction() || op.getReduced().empty())
+      if (!op.isReduction() || op.getReduced().empty() ||
+          (gpu && isSmallStep(op)))
         return;
       int64_t wanted =
           parts != 0

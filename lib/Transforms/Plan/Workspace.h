@@ -12,6 +12,10 @@ namespace tensorc::plan {
 /// negative limit is none.
 double findSpareWorkspace(mlir::Operation *op, int64_t limit);
 
+/// Whether `function` has been fitted to a memory limit that it might exceed if
+/// its buffers lived longer, or were placed otherwise.
+bool isTightlyFitted(mlir::Operation *function);
+
 /// Takes back what was built, on trial, after `before` and ahead of `op`. Null
 /// stands for the start of the block.
 void eraseBetween(mlir::Operation *before, mlir::Operation *op);

@@ -374,3 +374,22 @@ TEST_F(CudaExecutable, APlanMayLiveUntilExit) {
   };
   EXPECT_EXIT(runAndExit(), testing::ExitedWithCode(0), "");
 }
+
+TEST_F(CudaExecutable, ReplaysManyLaunchesAsAGraphWhenAddressesRecur) {
+  LaunchPlan many = reversePlan();
+  many.launches.resize(20, many.launches.front());
+  {
+    Plan plan = create(many);
+    for (int count = 0; count < 3; ++count)
+      EXPECT_THAT(run(plan), succeeds());
+    EXPECT_EQ(driver.launches.size(), 60u);
+    EXPECT_EQ(driver.calls["cuGraphCreate"], 1);
+    EXPECT_EQ(driver.calls["cuGraphLaunch"], 2);
+
+    EXPECT_THAT(runOn(plan, y.data(), x.data(), kGpu), succeeds());
+    driver.capturing = true;
+    EXPECT_THAT(run(plan), succeeds());
+    EXPECT_EQ(driver.calls["cuLaunchKernel"], 60);
+  }
+  EXPECT_EQ(driver.calls["cuGraphExecDestroy"], 1);
+}

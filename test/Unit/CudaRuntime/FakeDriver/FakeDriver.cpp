@@ -26,6 +26,10 @@ struct CUmod_st {
   std::list<CUfunc_st> functions;
 };
 struct CUstream_st {};
+struct CUgraph_st {
+  std::vector<CUDA_KERNEL_NODE_PARAMS> nodes;
+};
+struct CUgraphExec_st : CUgraph_st {};
 struct CUevent_st {
   double microseconds = 0;
 };
@@ -242,6 +246,48 @@ cuTensorMapEncodeTiled(CUtensorMap *encoded, CUtensorMapDataType type,
   });
 }
 
+CUresult cuGraphCreate(CUgraph *graph, unsigned) {
+  return call("cuGraphCreate", kSetUp,
+              [&] { return give(graph, new CUgraph_st); });
+}
+/// Only a node that follows the one before it is taken.
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph,
+                              const CUgraphNode *earlier, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS *parameters) {
+  if (count != !graph->nodes.empty() ||
+      (count &&
+       *earlier != reinterpret_cast<CUgraphNode>(&graph->nodes.back())))
+    return CUDA_ERROR_INVALID_VALUE;
+  return give(node, reinterpret_cast<CUgraphNode>(
+                        &graph->nodes.emplace_back(*parameters)));
+}
+CUresult cuGraphInstantiate(CUgraphExec *ready, CUgraph graph,
+                            unsigned long long) {
+  return give(ready, new CUgraphExec_st{*graph});
+}
+CUresult cuGraphDestroy(CUgraph graph) {
+  delete graph;
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphExecDestroy(CUgraphExec ready) {
+  return call("cuGraphExecDestroy", kSetUp, [&] {
+    delete ready;
+    return CUDA_SUCCESS;
+  });
+}
+/// Records the launches, but runs no kernel.
+CUresult cuGraphLaunch(CUgraphExec ready, CUstream stream) {
+  return call("cuGraphLaunch", kSetUp, [&] {
+    for (const CUDA_KERNEL_NODE_PARAMS &node : ready->nodes)
+      fakeDriver().launches.push_back({current(), stream, node.gridDimX,
+                                       node.blockDimX, node.sharedMemBytes});
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) {
+  return give(bytes, FakeDriver::kMemoryBytes);
+}
 CUresult cuMemGetInfo(size_t *free, size_t *total) {
   return call("cuMemGetInfo", kSetUp, [&] {
     *free = fakeDriver().freeBytes;
