@@ -21,7 +21,7 @@ TEST(BadInput, TypesThatDescribeNoMemory) {
       {{DType::F64, {2}, {}, 4}, "is aligned to 4 bytes, but f64 needs 8"},
       {{DType::F32, {2}, {}, 12}, "has an alignment of 12 bytes"},
       {{DType::F32, {kHuge, kHuge}}, "is too large"},
-      {{DType::F32, {3}, {INT64_MIN}}, "is too large"},
+      {{DType::F32, {3}, {-INT64_MAX}}, "is too large"},
   };
   for (const auto &[type, message] : cases) {
     EXPECT_THAT(prepareCopy(type), isRefused("operand 0 " + message));
