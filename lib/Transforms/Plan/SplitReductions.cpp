@@ -109,7 +109,9 @@ static void buildPartialSums(OpBuilder &builder, Location location, Nest nest,
   buildSimplified(builder, location, std::move(nest));
 }
 
-static void split(NestOp op, int64_t wanted) {
+/// Builds the nests that would replace `op` ahead of it, if it has parts at
+/// all.
+static bool buildSplit(NestOp op, int64_t wanted) {
   OpBuilder builder(op);
   Location location = op.getLoc();
   Nest nest = Nest::read(op);
@@ -130,7 +132,7 @@ static void split(NestOp op, int64_t wanted) {
     cut = extent.isStatic() ? chooseCut(extent.typical(), pieces, isContiguous)
                             : cutDynamic(extent, pieces);
   if (parts * cut.pieces == 1)
-    return;
+    return false;
   Size remainder = extent - cut.covered();
 
   // From here on, `mode` counts the pieces and the next one runs along them.
@@ -167,20 +169,22 @@ static void split(NestOp op, int64_t wanted) {
   nest.term = passThrough;
   nest.selectModes(modeRange(0, mode + 1), nest.parallelModes);
   buildSimplified(builder, location, std::move(nest));
-  op.erase();
+  return true;
+}
+
+/// Settles for fewer parts if their sums do not fit.
+static void split(NestOp op, int64_t wanted, int64_t memoryLimit) {
+  Operation *before = op->getPrevNode();
+  for (; wanted > 1 && buildSplit(op, wanted); wanted /= 2) {
+    if (findSpareWorkspace(op, memoryLimit) >= 0)
+      return op.erase();
+    eraseBetween(before, op);
+  }
 }
 
 static int64_t vary(int64_t parts, unsigned variant) {
   std::array<int64_t, 4> alternatives = {parts, parts / 2, 2 * parts, 1};
   return variant < alternatives.size() ? alternatives[variant] : parts;
-}
-
-/// The most parts to aim for, given the slack and the remainder.
-static double countAffordableParts(NestOp op, int64_t memoryLimit) {
-  schedule::Problem problem = describe(op);
-  double partBytes = double(problem.accumulatorBytes) *
-                     schedule::volume(problem.extents, problem.parallel());
-  return std::max(findSpareWorkspace(op, memoryLimit) / partBytes / 2, 1.0);
 }
 
 namespace {
@@ -209,10 +213,7 @@ struct SplitReductions : tensorc::impl::SplitReductionsBase<SplitReductions> {
               ? parts
               : schedule::chooseSplit(describe(op), gpu ? &*gpu : nullptr);
       if (wanted > 1)
-        wanted = std::min<double>(vary(wanted, variant),
-                                  countAffordableParts(op, memoryLimit));
-      if (wanted > 1)
-        split(op, wanted);
+        split(op, vary(wanted, variant), memoryLimit);
     });
   }
 };
