@@ -145,12 +145,12 @@ ContractionCost ContractionModel::traffic(const PerMode &tile) const {
 
 /// Cycles of the load-store unit, or of the copy engine, for a factor's tile.
 static double fetchCycles(const StagedTensor &factor, bool usesTma) {
-  double vectors = factor.walk.vectors();
-  double rowBytes =
+  int64_t vectors = factor.walk.vectors();
+  int64_t rowBytes =
       vectors * factor.walk.width * factor.shared.elementBytes / factor.rows;
   return 0.15 * factor.bankCycles +
          (usesTma ? copyEngineCycles(1, factor.rows, rowBytes)
-                  : 1.5 * vectors / kWarpSize);
+                  : 1.5 * double(vectors) / kWarpSize);
 }
 
 /// One warp's instructions for one tile of a tensor.
