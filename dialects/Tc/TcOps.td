@@ -14,7 +14,7 @@ def Tc_Dialect : Dialect {
     An argument may also be a scalar of an element type, given at run time.
     Ops carry explicit types: promotion is the front ends' job. The element
     types are `i1` (bool), `i8` to `i64` (signed), `ui8` to `ui64`, `f16`,
-    `bf16`, `f32`, `f64`, `complex<f32>` and `complex<f64>`.
+    `bf16`, `f8E4M3FN`, `f8E5M2`, `f32`, `f64`, `complex<f32>` and `complex<f64>`.
 
     A function's arguments and results may say how they lie in memory:
 
@@ -100,7 +100,7 @@ def Tc_EinsumOp : Op<Tc_Dialect, "einsum", [Pure]> {
     ```
 
     The operands are converted to the `compute` type, by default the result's
-    element type. Products are summed in `f32` for `f16` and `bf16`, in 32 bits
+    element type. Products are summed in `f32` for narrower floats, in 32 bits
     for narrower integers, and otherwise in that type itself. The sum is
     converted straight to the result's element type.
 

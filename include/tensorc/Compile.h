@@ -22,8 +22,8 @@ struct CompileOptions {
   /// sm_90a for Sim. With a name given, compiling never touches CUDA.
   std::string arch;
   /// Overrides the cost model wherever the named kind of schedule applies:
-  /// "flat", "transpose", "row", "column", "mma" or "fma". "mma:3" takes that
-  /// kind's fourth best candidate.
+  /// "flat", "transpose", "row", "column", "fma", "mma", "tma", "wgmma" or
+  /// "chain". "mma:3" takes that kind's fourth best candidate.
   std::string schedule;
   Precision precision = Precision::Ieee;
   /// Times the most promising schedules on the current GPU and keeps the

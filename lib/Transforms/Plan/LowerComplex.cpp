@@ -129,7 +129,7 @@ struct LowerComplex : tensorc::impl::LowerComplexBase<LowerComplex> {
         return;
       Operation *before = op->getPrevNode();
       ProductRewriter(op, *multiplicands).rewrite();
-      if (findSpareWorkspace(op, memoryLimit) < 0)
+      if (!fitsWorkspace(op, memoryLimit))
         eraseBetween(before, op);
       else
         op.erase();

@@ -176,7 +176,7 @@ static bool buildSplit(NestOp op, int64_t wanted) {
 static void split(NestOp op, int64_t wanted, int64_t memoryLimit) {
   Operation *before = op->getPrevNode();
   for (; wanted > 1 && buildSplit(op, wanted); wanted /= 2) {
-    if (findSpareWorkspace(op, memoryLimit) >= 0)
+    if (fitsWorkspace(op, memoryLimit))
       return op.erase();
     eraseBetween(before, op);
   }

@@ -9,16 +9,32 @@
 
 using namespace mlir;
 
+/// What is left of `limit` if the function's buffers lie side by side.
+static int64_t bytesLeft(Operation *op, int64_t limit) {
+  using tensorc::runtime::kWorkspaceAlignment;
+  int64_t left = limit - tensorc::plan::getReservedBytes(op->getParentOp());
+  std::optional<int64_t> leastPadding;
+  for (auto buffer : op->getBlock()->getOps<memref::AllocOp>()) {
+    if (auto range = tensorc::plan::getByteRange(buffer.getType())) {
+      int64_t padded = llvm::alignTo(range->size(), kWorkspaceAlignment);
+      left -= padded;
+      leastPadding =
+          std::min(leastPadding.value_or(padded), padded - range->size());
+    }
+  }
+  // Whichever buffer comes last needs no padding.
+  return left + leastPadding.value_or(0);
+}
+
 double tensorc::plan::findSpareWorkspace(Operation *op, int64_t limit) {
-  if (limit < 0)
-    return INFINITY;
-  // Up to three new buffers are rounded up too.
-  double spare = limit - getReservedBytes(op->getParentOp()) -
-                 3 * runtime::kWorkspaceAlignment;
-  for (auto buffer : op->getBlock()->getOps<memref::AllocOp>())
-    if (std::optional<ByteRange> range = getByteRange(buffer.getType()))
-      spare -= llvm::alignTo(range->size(), runtime::kWorkspaceAlignment);
-  return spare;
+  // Up to three new buffers are padded too.
+  return limit < 0
+             ? INFINITY
+             : double(bytesLeft(op, limit) - 3 * runtime::kWorkspaceAlignment);
+}
+
+bool tensorc::plan::fitsWorkspace(Operation *op, int64_t limit) {
+  return limit < 0 || bytesLeft(op, limit) >= 0;
 }
 
 bool tensorc::plan::isTightlyFitted(Operation *function) {

@@ -12,6 +12,9 @@ namespace tensorc::plan {
 /// negative limit is none.
 double findSpareWorkspace(mlir::Operation *op, int64_t limit);
 
+/// Whether the buffers that the function has already are sure to fit.
+bool fitsWorkspace(mlir::Operation *op, int64_t limit);
+
 /// Whether `function` has been fitted to a memory limit that it might exceed if
 /// its buffers lived longer, or were placed otherwise.
 bool isTightlyFitted(mlir::Operation *function);
