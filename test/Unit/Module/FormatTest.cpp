@@ -73,7 +73,8 @@ TEST(ModuleFormat, KeepsEveryField) {
   EXPECT_THAT(module.entries[0],
               FieldsAre("f", plan.inputs, plan.outputs, 272,
                         ElementsAre(launch), plan.scalars, plan.hiddenInputs,
-                        plan.inPlace, plan.steps, testing::IsNull()));
+                        plan.inPlace, plan.steps, testing::IsNull(),
+                        testing::IsNull()));
   EXPECT_EQ(writeModules(*modules), file.substr(1));
 }
 
