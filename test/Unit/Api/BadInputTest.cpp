@@ -89,7 +89,8 @@ TEST(BadInput, AnIntermediateLargerThanMemory) {
   TensorView matrix{&one, DType::F32, {n, n}, {0, 0}};
   EXPECT_THAT(
       einsum("i,j,ij->", {{vector, vector, matrix}}, {&sum},
-             {.optimize = Optimize::LeftToRight, .compile = {Target::Cpu}}),
+             {.optimize = Optimize::LeftToRight,
+              .compile = {.target = Target::Cpu, .memoryLimit = SIZE_MAX}}),
       failsWith(ErrorCode::OutOfMemory, "bytes on the host"));
 }
 

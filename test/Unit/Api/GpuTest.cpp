@@ -154,10 +154,13 @@ TEST_F(Gpu, WorksAfterRunningOutOfMemory) {
     return viewOf(reinterpret_cast<void *>(memory),
                   {DType::F32, std::move(shape), strides}, {Device::Cuda, 0});
   };
-  EXPECT_THAT(
-      einsum("i,j,ij->", {{broadcast({n}), broadcast({n}), broadcast({n, n})}},
-             broadcast({}), {.optimize = Optimize::LeftToRight}, {stream}),
-      failsWith(ErrorCode::OutOfMemory, "bytes on cuda:0"));
+  EXPECT_THAT(einsum("i,j,ij->",
+                     {{broadcast({n}), broadcast({n}), broadcast({n, n})}},
+                     broadcast({}),
+                     {.optimize = Optimize::LeftToRight,
+                      .compile = {.memoryLimit = SIZE_MAX}},
+                     {stream}),
+              failsWith(ErrorCode::OutOfMemory, "bytes on cuda:0"));
   ASSERT_THAT(cube(), succeeds());
   EXPECT_THAT(read(), Each(4096));
 }
