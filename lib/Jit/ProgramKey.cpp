@@ -18,7 +18,10 @@ ProgramKey::ProgramKey(Source source, const CompileOptions &resolved) {
   add(std::string_view(resolved.schedule));
   add(static_cast<int64_t>(resolved.precision));
   add(resolved.tune);
-  add(static_cast<int64_t>(resolved.memoryLimit.value_or(SIZE_MAX)));
+  // No limit means the device's default, which the largest limit lifts.
+  add(resolved.memoryLimit ? static_cast<int64_t>(std::min<size_t>(
+                                 *resolved.memoryLimit, INT64_MAX))
+                           : int64_t(-1));
 }
 
 ProgramKey::ProgramKey(std::string_view mlir, std::string_view entry,

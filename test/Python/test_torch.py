@@ -110,7 +110,9 @@ def test_no_room_for_scratch_memory():
     out = torch.full((2, 2), 7.0, device="cuda")
     with pytest.raises(MemoryError):
         path = [(0, 1), (0, 2), (0, 1)]
-        tensorc.einsum("ia,ja,jb,ic->bc", *[tall] * 4, out=out, optimize=path)
+        # Under the default limit, the einsum would run in slices.
+        options = {"optimize": path, "memory_limit": 1 << 60}
+        tensorc.einsum("ia,ja,jb,ic->bc", *[tall] * 4, out=out, **options)
     assert (out == 7).all()
 
 

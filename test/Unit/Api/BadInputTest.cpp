@@ -94,6 +94,22 @@ TEST(BadInput, AnIntermediateLargerThanMemory) {
       failsWith(ErrorCode::OutOfMemory, "bytes on the host"));
 }
 
+TEST(BadInput, TheLargestLimitIsNotTheDefault) {
+  constexpr int64_t n = 1 << 22;
+  TensorType vector{DType::F32, {n}}, matrix{DType::F32, {n, n}, {0, 0}};
+  EinsumOptions options{.optimize = Optimize::LeftToRight,
+                        .compile = {Target::Cpu}};
+  auto workspace = [&] {
+    Result<Plan> plan =
+        prepareEinsum("i,j,ij->", {{vector, vector, matrix}}, {}, options);
+    EXPECT_THAT(plan.status(), succeeds());
+    return plan.ok() ? plan->workspaceBytes() : 0;
+  };
+  EXPECT_LT(workspace(), 4 * n * n);
+  options.compile.memoryLimit = SIZE_MAX;
+  EXPECT_GE(workspace(), 4 * n * n);
+}
+
 TEST(BadInput, Programs) {
   auto tryProgram = [](std::string_view text, std::string_view entry = {}) {
     return compile(text, entry, {Target::Cpu}, "p.mlir").status();
