@@ -9,40 +9,69 @@
 #define DISABLE_CUSPARSE_DEPRECATED
 #include <cusparse.h>
 
-#define TC_CUSPARSE_FUNCTIONS(X)                                                                 \
-  X(cusparseCreate)                                                                              \
-  X(cusparseGetErrorString)                                                                      \
-  X(cusparseGetProperty) X(cusparseSetStream) X(cusparseCreateCoo) X(                            \
-      cusparseCreateCsr) X(cusparseCreateDnMat) X(cusparseCreateDnVec) X(cusparseCreateMatDescr) \
-      X(cusparseCreateSpVec) X(cusparseDestroyDnMat) X(cusparseDestroyDnVec) X(                  \
-          cusparseDestroyMatDescr) X(cusparseDestroySpMat) X(cusparseDestroySpVec)               \
-          X(cusparseCsrSetPointers) X(cusparseDnMatSetValues) X(cusparseDnVecSetValues) X(       \
-              cusparseSpMatGetSize) X(cusparseSpMatSetAttribute) X(cusparseSpMV)                 \
-              X(cusparseSpMV_bufferSize) X(cusparseSpMV_preprocess) X(                           \
-                  cusparseSpMM) X(cusparseSpMM_bufferSize) X(cusparseSDDMM)                      \
-                  X(cusparseSDDMM_bufferSize) X(cusparseSpSV_analysis) X(                        \
-                      cusparseSpSV_bufferSize) X(cusparseSpSV_createDescr)                       \
-                      X(cusparseSpSV_destroyDescr) X(cusparseSpSV_solve) X(                      \
-                          cusparseSpSM_analysis) X(cusparseSpSM_bufferSize)                      \
-                          X(cusparseSpSM_createDescr) X(cusparseSpSM_destroyDescr) X(            \
-                              cusparseSpSM_solve) X(cusparseSpGEMM_compute)                      \
-                              X(cusparseSpGEMM_copy) X(cusparseSpGEMM_createDescr) X(            \
-                                  cusparseSpGEMM_destroyDescr) X(cusparseSpGEMM_estimateMemory)  \
-                                  X(cusparseSpGEMM_workEstimation) X(                            \
-                                      cusparseXcsrgeam2Nnz) X(cusparseCreateCsrilu02Info)        \
-                                      X(cusparseDestroyCsrilu02Info) X(                          \
-                                          cusparseXcsrilu02_zeroPivot) X(cusparseCsr2cscEx2)     \
-                                          X(cusparseCsr2cscEx2_bufferSize) X(                    \
-                                              cusparseXcoo2csr) X(cusparseXcsr2coo)              \
-                                              X(cusparseCreateIdentityPermutation) X(            \
-                                                  cusparseGather)                                \
-                                                  X(cusparseXcoosortByRow) X(                    \
-                                                      cusparseXcoosort_bufferSizeExt)            \
-                                                      X(cusparseDenseToSparse_analysis) X(       \
-                                                          cusparseDenseToSparse_bufferSize)      \
-                                                          X(cusparseDenseToSparse_convert)       \
-                                                              X(cusparseSparseToDense)           \
-                                                                  X(cusparseSparseToDense_bufferSize)
+// clang-format off
+#define TC_CUSPARSE_FUNCTIONS(X)                                               \
+  X(cusparseCreate)                                                            \
+  X(cusparseGetErrorString)                                                    \
+  X(cusparseGetProperty)                                                       \
+  X(cusparseSetStream)                                                         \
+  X(cusparseCreateCoo)                                                         \
+  X(cusparseCreateCsr)                                                         \
+  X(cusparseCreateDnMat)                                                       \
+  X(cusparseCreateDnVec)                                                       \
+  X(cusparseCreateMatDescr)                                                    \
+  X(cusparseCreateSpVec)                                                       \
+  X(cusparseDestroyDnMat)                                                      \
+  X(cusparseDestroyDnVec)                                                      \
+  X(cusparseDestroyMatDescr)                                                   \
+  X(cusparseDestroySpMat)                                                      \
+  X(cusparseDestroySpVec)                                                      \
+  X(cusparseCsrSetPointers)                                                    \
+  X(cusparseDnMatSetValues)                                                    \
+  X(cusparseDnVecSetValues)                                                    \
+  X(cusparseSpMatGetSize)                                                      \
+  X(cusparseSpMatSetAttribute)                                                 \
+  X(cusparseSpMV)                                                              \
+  X(cusparseSpMV_bufferSize)                                                   \
+  X(cusparseSpMV_preprocess)                                                   \
+  X(cusparseSpMM)                                                              \
+  X(cusparseSpMM_bufferSize)                                                   \
+  X(cusparseSDDMM)                                                             \
+  X(cusparseSDDMM_bufferSize)                                                  \
+  X(cusparseSpSV_analysis)                                                     \
+  X(cusparseSpSV_bufferSize)                                                   \
+  X(cusparseSpSV_createDescr)                                                  \
+  X(cusparseSpSV_destroyDescr)                                                 \
+  X(cusparseSpSV_solve)                                                        \
+  X(cusparseSpSM_analysis)                                                     \
+  X(cusparseSpSM_bufferSize)                                                   \
+  X(cusparseSpSM_createDescr)                                                  \
+  X(cusparseSpSM_destroyDescr)                                                 \
+  X(cusparseSpSM_solve)                                                        \
+  X(cusparseSpGEMM_compute)                                                    \
+  X(cusparseSpGEMM_copy)                                                       \
+  X(cusparseSpGEMM_createDescr)                                                \
+  X(cusparseSpGEMM_destroyDescr)                                               \
+  X(cusparseSpGEMM_estimateMemory)                                             \
+  X(cusparseSpGEMM_workEstimation)                                             \
+  X(cusparseXcsrgeam2Nnz)                                                      \
+  X(cusparseCreateCsrilu02Info)                                                \
+  X(cusparseDestroyCsrilu02Info)                                               \
+  X(cusparseXcsrilu02_zeroPivot)                                               \
+  X(cusparseCsr2cscEx2)                                                        \
+  X(cusparseCsr2cscEx2_bufferSize)                                             \
+  X(cusparseXcoo2csr)                                                          \
+  X(cusparseXcsr2coo)                                                          \
+  X(cusparseCreateIdentityPermutation)                                         \
+  X(cusparseGather)                                                            \
+  X(cusparseXcoosortByRow)                                                     \
+  X(cusparseXcoosort_bufferSizeExt)                                            \
+  X(cusparseDenseToSparse_analysis)                                            \
+  X(cusparseDenseToSparse_bufferSize)                                          \
+  X(cusparseDenseToSparse_convert)                                             \
+  X(cusparseSparseToDense)                                                     \
+  X(cusparseSparseToDense_bufferSize)
+// clang-format on
 
 /// These have a version for each dtype, as cusparseScsrgeam2 for f32.
 #define TC_CUSPARSE_TYPED_FUNCTIONS(X)                                         \
