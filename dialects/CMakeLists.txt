@@ -1,2 +1,3 @@
 add_subdirectory(Plan)
 add_subdirectory(Tc)
+add_subdirectory(Tile)

@@ -1,4 +1,5 @@
 add_subdirectory(Kit)
+add_subdirectory(Tile)
 
 tensorc_library(TensorcCodegen MLIR USES TensorcKit TensorcPlanTransforms)
 file(GLOB cpu CONFIGURE_DEPENDS Cpu/*.cpp)

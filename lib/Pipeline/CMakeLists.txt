@@ -2,4 +2,5 @@ tensorc_library(TensorcPipeline MLIR USES
   TensorcTcDialect TensorcTcTransforms TensorcGradients
   TensorcPlanDialect TensorcPlanTransforms
   TensorcSlicing TensorcCodegen
+  TensorcTileDialect TensorcTileCodegen
   TensorcSchedule TensorcTarget)

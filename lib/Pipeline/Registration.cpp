@@ -4,6 +4,7 @@
 
 #include "dialects/Plan/PlanOps.h"
 #include "dialects/Tc/TcOps.h"
+#include "dialects/Tile/TileOps.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
@@ -36,7 +37,8 @@ using namespace mlir;
 using namespace tensorc;
 
 void tensorc::registerDialects(DialectRegistry &registry) {
-  registry.insert<tc::TcDialect, sparse_tensor::SparseTensorDialect>();
+  registry.insert<tc::TcDialect, tile::TileDialect,
+                  sparse_tensor::SparseTensorDialect>();
   registry
       .insert<plan::PlanDialect, arith::ArithDialect, cf::ControlFlowDialect,
               complex::ComplexDialect, func::FuncDialect, gpu::GPUDialect,

@@ -1,0 +1,1 @@
+tensorc_library(TensorcTileCodegen MLIR USES TensorcCodegen TensorcTileDialect)
