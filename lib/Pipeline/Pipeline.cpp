@@ -16,6 +16,7 @@
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
+#include "lib/Transforms/Tile/Passes.h"
 #include "runtime/OptionText.h"
 #include "runtime/Sparse/Program.h"
 
@@ -96,6 +97,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
   // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
   bool forGpu = options.target != Target::Cpu;
   if (stage <= Stage::PlannedNests) {
+    passes.addPass(createTileExpand());
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
       if (options.schedule.empty())

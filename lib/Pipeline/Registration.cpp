@@ -12,6 +12,7 @@
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
+#include "lib/Transforms/Tile/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -66,6 +67,7 @@ void tensorc::registerPasses() {
   registerGradientPasses();
   registerTcPasses();
   registerPlanPasses();
+  registerTileTransformsPasses();
   registerSlicingPasses();
   registerCodegenPasses();
   registerTargetPasses();

@@ -154,6 +154,7 @@ struct ConvertKernelsToLlvm
     Operation *kernels = target::findKernels(getOperation());
     if (!kernels)
       return;
+    target::expandRoundingModes(kernels);
     target::expandFp8(kernels, fp8Instructions);
     if (failed(expandComplexOps(kernels)) ||
         failed(target::expandMathOps(kernels)))

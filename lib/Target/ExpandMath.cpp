@@ -164,6 +164,35 @@ static void guardDivision(Operation *op, bool isSigned) {
       1, arith::SelectOp::create(b, mayTrap, integer(b, x, 1), divisor));
 }
 
+/// Where the nearest number is too far from zero, the one before it is right.
+static void expandRounding(arith::TruncFOp op) {
+  std::optional<arith::RoundingMode> mode = op.getRoundingmode();
+  if (mode == arith::RoundingMode::to_nearest_even)
+    op.removeRoundingmodeAttr();
+  if (mode != arith::RoundingMode::toward_zero)
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value x = op.getIn();
+  Value nearest = arith::TruncFOp::create(b, op.getType(), x);
+  Value size =
+      math::AbsFOp::create(b, arith::ExtFOp::create(b, x.getType(), nearest));
+  Value isTooFar = arith::CmpFOp::create(b, CmpFPredicate::OGT, size,
+                                         math::AbsFOp::create(b, x));
+  Type word = shapedLike(
+      x,
+      b.getIntegerType(getElementTypeOrSelf(nearest).getIntOrFloatBitWidth()));
+  Value bits = arith::BitcastOp::create(b, word, nearest);
+  bits =
+      arith::SubIOp::create(b, bits, arith::ExtUIOp::create(b, word, isTooFar));
+  op.replaceAllUsesWith(
+      arith::BitcastOp::create(b, op.getType(), bits).getResult());
+  op.erase();
+}
+
+void target::expandRoundingModes(Operation *kernels) {
+  kernels->walk(expandRounding);
+}
+
 LogicalResult target::expandMathOps(Operation *kernels) {
   SmallVector<Operation *> ops;
   kernels->walk([&](Operation *op) {

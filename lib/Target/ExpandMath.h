@@ -18,6 +18,9 @@ namespace tensorc::target {
 /// float type, on which LLVM would abort.
 llvm::LogicalResult expandMathOps(mlir::Operation *kernels);
 
+/// Leaves no arith.truncf that names to_nearest_even or toward_zero.
+void expandRoundingModes(mlir::Operation *kernels);
+
 /// Makes `op` compute in f32, between conversions from and to `narrow`.
 void computeInF32(mlir::Operation *op, mlir::Type narrow);
 

@@ -50,8 +50,11 @@ target::createGpuMachine(std::string_view arch) {
 
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
-  // A TMA load names a block's own shared memory only from PTX 8.6 on.
-  const char *features = arch.starts_with("sm_90") ? "+ptx86" : "";
+  // A TMA load names a block's own shared memory only from PTX 8.6 on, and
+  // eviction priorities came with 7.4.
+  const char *features = arch.starts_with("sm_90")            ? "+ptx86"
+                         : arch == "sm_80" || arch == "sm_86" ? "+ptx74"
+                                                              : "";
   return std::unique_ptr<llvm::TargetMachine>(nvptx->createTargetMachine(
       triple, arch, features, options, std::nullopt));
 }

@@ -10,7 +10,7 @@
 // RUN: tensorc-opt %s --emit=cubin -o %t.cubin
 // RUN: llvm-readelf --file-header --symbols %t.cubin | FileCheck %s --check-prefix=CUBIN
 
-// SM80: .version 7.0
+// SM80: .version 7.4
 // SM80: .target sm_80
 // SM90: .version 8.6
 // SM90: .target sm_90a

@@ -182,6 +182,8 @@ Value KernelBuilder::zero(Type type) {
   if (isa<IntegerType>(type))
     return constant(type, 0);
   return reuse<arith::ConstantOp>(type, {}, {}, [&]() -> Value {
+    if (isa<LLVM::LLVMPointerType>(type))
+      return LLVM::ZeroOp::create(*this, type);
     auto complexType = dyn_cast<ComplexType>(type);
     if (!complexType)
       return arith::ConstantOp::create(*this, getZeroAttr(type));

@@ -2,6 +2,8 @@
 
 #include "lib/Codegen/Kit/Pointer.h"
 
+#include "lib/Codegen/Kit/MemoryInstruction.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -14,6 +16,8 @@ using namespace tensorc::codegen;
 static Type partType(Type element) {
   if (auto complexType = dyn_cast<ComplexType>(element))
     return complexType.getElementType();
+  if (isa<LLVM::LLVMPointerType>(element))
+    return IntegerType::get(element.getContext(), 64);
   // LLVM has no 8-bit floats.
   return element.getIntOrFloatBitWidth() <= 8
              ? IntegerType::get(element.getContext(), 8)
@@ -64,14 +68,17 @@ unsigned Pointer::alignmentOf(int64_t count) const {
   return std::min(alignment, count * storageBytes(element));
 }
 
-Values Pointer::load(int64_t count, Value condition) const {
+Values Pointer::load(int64_t count, Value condition, AccessHints hints) const {
   KernelBuilder &b = *builder;
   int64_t length = count * partCount(element);
   Type type = partType(element);
   if (length > 1)
     type = VectorType::get(length, type);
-  Values parts = {b.orZero(condition, type, [&] {
-    return LLVM::LoadOp::create(b, type, address(), alignmentOf(count));
+  Values parts = {b.orZero(condition, type, [&]() -> Value {
+    if (!hints.isVolatile && !hints.policy.empty())
+      return loadWithPolicy(b, address(), type, hints.policy);
+    return LLVM::LoadOp::create(b, type, address(), alignmentOf(count),
+                                hints.isVolatile);
   })};
   if (length > 1)
     parts = vector::ToElementsOp::create(b, parts[0]).getElements();
@@ -85,12 +92,12 @@ Values Pointer::load(int64_t count, Value condition) const {
       scalars.push_back(arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                               parts[i], b.zero(b.getI8Type())));
     else
-      scalars.push_back(b.convert<arith::BitcastOp>(element, parts[i]));
+      scalars.push_back(fromBits(b, parts[i], element));
   }
   return scalars;
 }
 
-void Pointer::store(ValueRange values) const {
+void Pointer::store(ValueRange values, AccessHints hints) const {
   KernelBuilder &b = *builder;
   Values parts;
   for (Value value : values) {
@@ -100,11 +107,14 @@ void Pointer::store(ValueRange values) const {
     else if (element.isInteger(1))
       parts.push_back(b.convert<arith::ExtUIOp>(partType(element), value));
     else
-      parts.push_back(b.convert<arith::BitcastOp>(partType(element), value));
+      parts.push_back(element == partType(element) ? value : toBits(b, value));
   }
   Value whole = parts[0];
   if (parts.size() > 1)
     whole = vector::FromElementsOp::create(
         b, VectorType::get(parts.size(), partType(element)), parts);
-  LLVM::StoreOp::create(b, whole, address(), alignmentOf(values.size()));
+  if (!hints.isVolatile && !hints.policy.empty())
+    return storeWithPolicy(b, address(), whole, hints.policy);
+  LLVM::StoreOp::create(b, whole, address(), alignmentOf(values.size()),
+                        hints.isVolatile);
 }

@@ -10,8 +10,15 @@ namespace tensorc::codegen {
 /// The bytes that a scalar takes in memory.
 int64_t storageBytes(mlir::Type element);
 
+struct AccessHints {
+  bool isVolatile = false;
+  /// For a GPU's global memory: a cache operator or an eviction priority, as
+  /// PTX names it. A volatile access has none.
+  llvm::StringRef policy;
+};
+
 /// An address in any memory, with the type of the scalars there. In memory a
-/// bool is a byte and a complex number is two reals.
+/// bool is a byte, a complex number is two reals, and an address is an i64.
 class Pointer {
 public:
   /// No access is assumed to be aligned to more than `alignment` bytes.
@@ -27,8 +34,9 @@ public:
 
   /// One access to `count` scalars, aligned to its own size. Where `condition`
   /// fails, a load touches nothing and gives zeros.
-  Values load(int64_t count, mlir::Value condition = {}) const;
-  void store(mlir::ValueRange values) const;
+  Values load(int64_t count, mlir::Value condition = {},
+              AccessHints hints = {}) const;
+  void store(mlir::ValueRange values, AccessHints hints = {}) const;
 
   mlir::Value address() const;
   mlir::Type elementType() const { return element; }

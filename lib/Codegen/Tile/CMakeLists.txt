@@ -1,1 +1,1 @@
-tensorc_library(TensorcTileCodegen MLIR USES TensorcCodegen TensorcTileDialect)
+tensorc_library(TensorcTileCodegen MLIR USES TensorcCodegen TensorcTileTransforms)

@@ -2,7 +2,9 @@
 
 #include "lib/Codegen/Tile/Program.h"
 
-#include "lib/Codegen/Kit/Pointer.h"
+#include "lib/Codegen/Kit/Atomic.h"
+#include "lib/Codegen/Kit/FastMath.h"
+#include "lib/Transforms/Tile/Support.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -72,13 +74,7 @@ Value Program::programId(unsigned axis) const {
   return branch.getResult(0);
 }
 
-bool Program::isElementwise(Operation *op) {
-  if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    return isa<IntegerAttr, FloatAttr, SplatElementsAttr>(constant.getValue());
-  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
-         isa<tile::ProgramIdOp, tile::NumProgramsOp, tile::SplatOp,
-             tile::HintOp, tile::AddPtrOp, tile::CastPtrOp>(op);
-}
+bool Program::isElementwise(Operation *op) { return tile::isElementwise(op); }
 
 static Value castPointer(KernelBuilder &b, Value value, Type type) {
   if (value.getType() == type)
@@ -86,6 +82,33 @@ static Value castPointer(KernelBuilder &b, Value value, Type type) {
   if (isa<IntegerType>(type))
     return LLVM::PtrToIntOp::create(b, type, value);
   return LLVM::IntToPtrOp::create(b, type, value);
+}
+
+static Value shift(KernelBuilder &b, Operation *op, Value x, Value amount) {
+  Type type = x.getType();
+  Value last = b.constant(type, type.getIntOrFloatBitWidth() - 1);
+  if (isa<arith::ShRSIOp>(op))
+    return b.binary<arith::ShRSIOp>(x, b.binary<arith::MinUIOp>(amount, last));
+  Value moved = isa<arith::ShLIOp>(op) ? b.binary<arith::ShLIOp>(x, amount)
+                                       : b.binary<arith::ShRUIOp>(x, amount);
+  return b.select(
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ule, amount, last), moved,
+      b.zero(type));
+}
+
+static Value saturate(KernelBuilder &b, Value real, Type type, bool isSigned) {
+  if (!real.getType().isF64())
+    real = b.convert<arith::ExtFOp>(b.getF32Type(), real);
+  StringAttr name =
+      b.getStringAttr(isSigned ? "llvm.fptosi.sat" : "llvm.fptoui.sat");
+  return LLVM::CallIntrinsicOp::create(b, type, name, real).getResult(0);
+}
+
+static bool mayApproximate(Operation *op) {
+  auto math = dyn_cast<arith::ArithFastMathInterface>(op);
+  arith::FastMathFlagsAttr flags = math ? math.getFastMathFlagsAttr() : nullptr;
+  return flags &&
+         bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::afn);
 }
 
 Values Program::compute(Operation *op, ValueRange operands) const {
@@ -110,9 +133,21 @@ Values Program::compute(Operation *op, ValueRange operands) const {
   }
   if (auto cast = dyn_cast<tile::CastPtrOp>(op))
     return {castPointer(b, operands[0], lower(cast.getType()))};
+  if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
+    return {shift(b, op, operands[0], operands[1])};
+  if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
+    return {saturate(b, operands[0], lower(op->getResult(0).getType()),
+                     isa<arith::FPToSIOp>(op))};
+  if (isOnGpu() && mayApproximate(op))
+    if (Value fast = approximate(b, op, operands))
+      return {fast};
 
   Operation *scalar = b.insert(op->cloneWithoutRegions());
   scalar->setOperands(operands);
+  // libdevice's fast logarithms and sines are much coarser than Triton's.
+  if (isa<math::MathDialect>(op->getDialect()) && mayApproximate(op))
+    scalar->setAttr("fastmath", b.getAttr<arith::FastMathFlagsAttr>(
+                                    arith::FastMathFlags::none));
   for (Value result : scalar->getResults())
     result.setType(lower(result.getType()));
   return ValueRange(scalar->getResults());
@@ -132,14 +167,63 @@ Values Program::combine(Region &region, ValueRange earlier,
   return operandsOf(region.front().back());
 }
 
-Values Program::load(tile::LoadOp op, Value address, int64_t count,
-                     Value condition) const {
-  return Pointer(builder, address, lower(op.getType())).load(count, condition);
+/// PTX takes a cache operator or an eviction priority, but not both.
+template <typename Op>
+static StringRef namePolicy(Op op) {
+  if (op.getCache() != tile::Cache::Default)
+    return stringifyEnum(op.getCache());
+  if (op.getEviction() == tile::Eviction::Normal)
+    return "";
+  return op.getEviction() == tile::Eviction::First ? "L1::evict_first"
+                                                   : "L1::evict_last";
 }
 
-void Program::store(tile::StoreOp, Value address, ValueRange values,
+Values Program::load(tile::LoadOp op, Value address, int64_t count,
+                     Value condition) const {
+  return Pointer(builder, address, lower(op.getType()))
+      .load(count, condition,
+            {op.getIsVolatile(), isOnGpu() ? namePolicy(op) : ""});
+}
+
+void Program::store(tile::StoreOp op, Value address, ValueRange values,
                     Value condition) const {
   builder.ifThen(condition, [&] {
-    Pointer(builder, address, values.front().getType()).store(values);
+    Pointer(builder, address, values.front().getType())
+        .store(values, {.policy = isOnGpu() ? namePolicy(op) : ""});
+  });
+}
+
+template <typename Op>
+static Synchronisation synchronisationOf(Op op) {
+  using enum LLVM::AtomicOrdering;
+  // In the order of tile::Ordering.
+  constexpr std::array kOrderings = {acq_rel, acquire, release, monotonic};
+  return {kOrderings[llvm::to_underlying(op.getOrdering())],
+          stringifyEnum(op.getScope())};
+}
+
+static LLVM::AtomicBinOp kindOf(tile::AtomicRmwOp op) {
+  using enum LLVM::AtomicBinOp;
+  // In the order of tile::AtomicKind.
+  constexpr std::array kKinds = {add,  min, max,  umin, umax,
+                                 _and, _or, _xor, xchg};
+  LLVM::AtomicBinOp kind = kKinds[llvm::to_underlying(op.getKind())];
+  return kind == add && getElementTypeOrSelf(op.getType()).isFloat() ? fadd
+                                                                     : kind;
+}
+
+Value Program::atomic(Operation *op, Value address, ValueRange operands,
+                      Value condition) const {
+  KernelBuilder &b = builder;
+  Type type = operands.front().getType();
+  Pointer target(b, address, type);
+  return b.orZero(condition, type, [&] {
+    if (auto swap = dyn_cast<tile::AtomicCasOp>(op))
+      return compareAndSwap(b, target, operands[0], operands[1],
+                            synchronisationOf(swap));
+    auto update = cast<tile::AtomicRmwOp>(op);
+    Value old = updateAtomically(b, target, kindOf(update), operands[0],
+                                 synchronisationOf(update), !op->use_empty());
+    return old ? old : b.zero(type);
   });
 }

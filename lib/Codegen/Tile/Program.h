@@ -52,20 +52,29 @@ public:
   /// Whether each element of `op`'s results follows from the operands' elements
   /// in the same place, with no effect on memory.
   static bool isElementwise(mlir::Operation *op);
-  /// One element of each result of such an op.
+  /// One element of each result of such an op. None is poison: a shift by the
+  /// width or more moves every bit out, and a float saturates as an integer,
+  /// with 0 for NaN.
   Values compute(mlir::Operation *op, mlir::ValueRange operands) const;
   /// Runs the region of a tile.reduce or a tile.scan.
   Values combine(mlir::Region &region, mlir::ValueRange earlier,
                  mlir::ValueRange later) const;
 
-  /// `count` neighbours, aligned to their total size. Where `condition` fails,
-  /// nothing is touched and the results are zero; null always holds.
+  /// `count` neighbours, aligned to their total size of up to 16 bytes. Where
+  /// `condition` fails, nothing is touched and the results are zero; null
+  /// always holds.
   Values load(tile::LoadOp op, mlir::Value address, int64_t count,
               mlir::Value condition) const;
   void store(tile::StoreOp op, mlir::Value address, mlir::ValueRange values,
              mlir::Value condition) const;
+  /// One element of a tile.atomic_rmw, whose `operands` are the value, or of a
+  /// tile.atomic_cas, whose are the expected and the new one. Gives the old
+  /// element; or zero, where `condition` fails or `op`'s result has no use.
+  mlir::Value atomic(mlir::Operation *op, mlir::Value address,
+                     mlir::ValueRange operands, mlir::Value condition) const;
 
 private:
+  bool isOnGpu() const { return addressSpace != 0; }
   mlir::Value programId(unsigned axis) const;
 
   Values grid;

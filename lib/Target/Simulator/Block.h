@@ -24,8 +24,16 @@ inline constexpr uint32_t kAllLanes = UINT32_MAX;
 /// Each lane's registers in a warp-wide instruction; null if it takes no part.
 using Lanes = std::array<Registers *, kWarpSize>;
 
-/// The last three begin an access that ends when it has been waited for.
-enum class AccessKind { Read, Write, AsyncWrite, AsyncRead, WarpgroupRead };
+/// An update is atomic. The last three begin an access that ends when it has
+/// been waited for.
+enum class AccessKind {
+  Read,
+  Write,
+  Update,
+  AsyncWrite,
+  AsyncRead,
+  WarpgroupRead
+};
 
 /// Runs the blocks of a launch, one after another. A thread runs until it has
 /// to wait for others. All but run() is for the thread that is running.

@@ -31,7 +31,8 @@ static std::string describe(const char *fault, const char *space,
   text << fault << ' ' << space
        << (kind == AccessKind::Write || kind == AccessKind::AsyncWrite
                ? " write"
-               : " read")
+           : kind == AccessKind::Update ? " update"
+                                        : " read")
        << " of " << bytes << " bytes at offset " << offset << " of a buffer of "
        << size << " bytes";
   ((text << details), ...);
@@ -78,6 +79,8 @@ static SharedMemory::Hazard findHazard(SharedMemory &shared, unsigned thread,
     return shared.read(thread, offset, bytes);
   case AccessKind::Write:
     return shared.write(thread, offset, bytes);
+  case AccessKind::Update:
+    return shared.update(thread, offset, bytes);
   case AccessKind::AsyncWrite:
     return shared.beginCopy(thread, offset, bytes);
   case AccessKind::AsyncRead:

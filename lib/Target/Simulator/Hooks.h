@@ -24,6 +24,7 @@ inline constexpr std::string_view kGlobalReadHook = "global.read";
 inline constexpr std::string_view kGlobalWriteHook = "global.write";
 inline constexpr std::string_view kSharedReadHook = "shared.read";
 inline constexpr std::string_view kSharedWriteHook = "shared.write";
+inline constexpr std::string_view kSharedUpdateHook = "shared.update";
 
 /// One thread's operands of an intrinsic, which the model overwrites with its
 /// results. Each takes a slot, whatever its type. For example

@@ -6,8 +6,10 @@
 #include "lib/Target/Machines.h"
 #include "lib/Target/Simulator/Assembly.h"
 #include "lib/Target/Simulator/Hooks.h"
+#include "lib/Target/Simulator/MemoryAssembly.h"
 #include "runtime/Errors.h"
 
+#include "llvm/Analysis/MemoryLocation.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -106,7 +108,7 @@ void Instrumenter::redirectSharedMemory() {
 Status Instrumenter::rewrite(Instruction &instruction) {
   if (auto *call = dyn_cast<CallInst>(&instruction))
     return rewriteCall(*call);
-  if (isa<LoadInst, StoreInst>(instruction))
+  if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
     checkAccess(instruction);
   else if (isa<PtrToIntInst, IntToPtrInst>(instruction))
     rewriteAddressCast(cast<CastInst>(instruction));
@@ -115,20 +117,32 @@ Status Instrumenter::rewrite(Instruction &instruction) {
   return {};
 }
 
+static Align alignmentOf(const Instruction &access) {
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&access))
+    return update->getAlign();
+  if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&access))
+    return swap->getAlign();
+  return getLoadStoreAlignment(&access);
+}
+
+static std::string_view nameHook(const Instruction &access, bool isShared) {
+  if (isa<LoadInst>(access))
+    return isShared ? kSharedReadHook : kGlobalReadHook;
+  if (!isShared)
+    return kGlobalWriteHook;
+  return isa<StoreInst>(access) ? kSharedWriteHook : kSharedUpdateHook;
+}
+
 void Instrumenter::checkAccess(Instruction &access) {
-  Value *address = getLoadStorePointerOperand(&access);
+  Value *address = access.getOperand(isa<StoreInst>(access) ? 1 : 0);
   // A thread's own variables and constant tables belong to no launch.
   if (isa<AllocaInst, GlobalVariable>(getUnderlyingObject(address)))
     return;
-  bool writes = isa<StoreInst>(access);
-  std::string_view hook = isShared(address)
-                              ? (writes ? kSharedWriteHook : kSharedReadHook)
-                              : (writes ? kGlobalWriteHook : kGlobalReadHook);
-  uint64_t bytes =
-      module.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-  callHook(hook, builder.getVoidTy(),
-           {address, builder.getInt32(bytes),
-            builder.getInt32(getLoadStoreAlignment(&access).value())});
+  builder.SetInsertPoint(&access);
+  callHook(nameHook(access, isShared(address)), builder.getVoidTy(),
+           {address,
+            builder.getInt32(MemoryLocation::get(&access).Size.getValue()),
+            builder.getInt32(alignmentOf(access).value())});
 }
 
 /// As a number, a shared address is small, and not the host's.
@@ -200,6 +214,10 @@ static void replaceByLoads(CallInst &call, Value *address,
 
 Status Instrumenter::rewriteAssembly(CallInst &call,
                                      const InlineAsm &assembly) {
+  if (Instruction *access = replaceMemoryAssembly(call, builder)) {
+    checkAccess(*access);
+    return {};
+  }
   Value *results = nullptr;
   if (!call.getType()->isVoidTy())
     results = IRBuilder<>(&function.getEntryBlock().front())

@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/StringMap.h"
 
+#include <cmath>
+
 using namespace tensorc;
 using namespace tensorc::sim;
 using enum AccessKind;
@@ -112,6 +114,34 @@ static void convertToTf32(Registers &registers, uint32_t) {
   registers.set(0, roundToTf32(registers.get<uint32_t>(0), Ties::AwayFromZero));
 }
 
+static void exponential(Registers &registers, uint32_t) {
+  registers.set(0, std::exp2(registers.get<float>(0)));
+}
+
+static void squareRoot(Registers &registers, uint32_t) {
+  registers.set(0, std::sqrt(registers.get<float>(0)));
+}
+
+static void reciprocalSquareRoot(Registers &registers, uint32_t) {
+  registers.set(0, 1 / std::sqrt(registers.get<float>(0)));
+}
+
+static void divide(Registers &registers, uint32_t) {
+  registers.set(0, registers.get<float>(0) / registers.get<float>(1));
+}
+
+/// With `.ftz`, a subnormal operand or result is a zero.
+template <Model Function>
+static void flushing(Registers &registers, uint32_t site) {
+  auto flush = [&] {
+    if (auto x = registers.get<float>(0); std::fpclassify(x) == FP_SUBNORMAL)
+      registers.set(0, std::copysign(0.0F, x));
+  };
+  flush();
+  Function(registers, site);
+  flush();
+}
+
 Model sim::findModel(std::string_view name) {
   // clang-format off
   static const llvm::StringMap<Model> models = {
@@ -137,6 +167,12 @@ Model sim::findModel(std::string_view name) {
 
       {"ff.to.e4m3x2.rn", narrowToE4M3},
       {"e4m3x2.to.f16x2.rn", widenE4M3},
+
+      {"ex2.approx", exponential},
+      {"ex2.approx.ftz", flushing<exponential>},
+      {"sqrt.approx.ftz.f", flushing<squareRoot>},
+      {"rsqrt.approx.ftz.f", flushing<reciprocalSquareRoot>},
+      {"div.full", divide},
 
       {"shfl.sync.up.i32", shuffle<Shuffle::Up>},
       {"shfl.sync.up.f32", shuffle<Shuffle::Up>},
@@ -178,8 +214,6 @@ Model sim::findModel(std::string_view name) {
       {"mma.m16n8k16.row.col.bf16", multiplyMatrices<Bf16, 16, 16>},
       {"mma.m8n8k4.row.col.f64", multiplyMatrices<F64, 8, 4>},
       {"mma.m16n8k4.row.col.f64", multiplyMatrices<F64, 16, 4>},
-      {"mma.m16n8k8.row.col.f64", multiplyMatrices<F64, 16, 8>},
-      {"mma.m16n8k16.row.col.f64", multiplyMatrices<F64, 16, 16>},
       {"mma.m16n8k8.row.col.tf32", multiplyMatrices<Tf32, 16, 8>},
       {"mma.m16n8k16.row.col.s8", multiplyMatrices<S8, 16, 16>},
       {"mma.m16n8k32.row.col.s8", multiplyMatrices<S8, 16, 32>},
@@ -215,5 +249,7 @@ void *sim::findHook(std::string_view symbol) {
     return addressOf(&checkAccess<&Block::checkShared, Read>);
   if (name == kSharedWriteHook)
     return addressOf(&checkAccess<&Block::checkShared, Write>);
+  if (name == kSharedUpdateHook)
+    return addressOf(&checkAccess<&Block::checkShared, Update>);
   return addressOf(findModel(name));
 }

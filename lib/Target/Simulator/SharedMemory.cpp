@@ -38,32 +38,68 @@ std::string SharedMemory::describeRead(Access read) const {
          " read there with no barrier between";
 }
 
+void SharedMemory::record(Latest &latest, unsigned thread) const {
+  auto &[last, other] = latest;
+  bool otherIsForeign =
+      !order.isSettled(other) && !sameWarp(other.agent, thread);
+  if (last.agent != thread && !otherIsForeign)
+    other = last;
+  last = order.stamp(thread);
+}
+
+SharedMemory::Hazard SharedMemory::checkHistory(const History &byte,
+                                                unsigned thread) const {
+  if (races(byte.write, thread))
+    return describeWrite(byte.write);
+  for (Access read : byte.reads)
+    if (races(read, thread))
+      return describeRead(read);
+  return std::nullopt;
+}
+
+SharedMemory::Hazard SharedMemory::checkUpdates(unsigned thread, size_t offset,
+                                                size_t bytes) const {
+  if (updates.empty())
+    return std::nullopt;
+  for (const Latest &latest : std::span(updates).subspan(offset, bytes))
+    for (Access update : latest)
+      if (races(update, thread))
+        return describeWrite(update);
+  return std::nullopt;
+}
+
 SharedMemory::Hazard SharedMemory::read(unsigned thread, size_t offset,
                                         size_t bytes) {
   for (History &byte : std::span(history).subspan(offset, bytes)) {
     if (races(byte.write, thread))
       return describeWrite(byte.write);
-    bool otherIsForeign = !order.isSettled(byte.otherRead) &&
-                          !sameWarp(byte.otherRead.agent, thread);
-    if (byte.read.agent != thread && !otherIsForeign)
-      byte.otherRead = byte.read;
-    byte.read = order.stamp(thread);
+    record(byte.reads, thread);
   }
-  return std::nullopt;
+  return checkUpdates(thread, offset, bytes);
 }
 
 SharedMemory::Hazard SharedMemory::write(unsigned thread, size_t offset,
                                          size_t bytes) {
   for (History &byte : std::span(history).subspan(offset, bytes)) {
-    if (races(byte.write, thread))
-      return describeWrite(byte.write);
-    for (Access read : {byte.read, byte.otherRead})
-      if (races(read, thread))
-        return describeRead(read);
+    if (Hazard hazard = checkHistory(byte, thread))
+      return hazard;
     byte.write = order.stamp(thread);
   }
+  if (Hazard hazard = checkUpdates(thread, offset, bytes))
+    return hazard;
   if (asyncReads.empty())
     return std::nullopt;
+  return checkAsyncReads(thread, offset, bytes);
+}
+
+SharedMemory::Hazard SharedMemory::update(unsigned thread, size_t offset,
+                                          size_t bytes) {
+  updates.resize(size());
+  for (size_t byte = offset; byte < offset + bytes; ++byte) {
+    if (Hazard hazard = checkHistory(history[byte], thread))
+      return hazard;
+    record(updates[byte], thread);
+  }
   return checkAsyncReads(thread, offset, bytes);
 }
 

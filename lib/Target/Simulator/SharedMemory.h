@@ -24,7 +24,8 @@ inline unsigned swizzle(unsigned offset, unsigned swizzleBytes) {
 }
 
 /// A block's shared memory, and for each byte who touched it last. Two accesses
-/// race if they touch one byte, one of them writes, and they are not ordered.
+/// race if they touch one byte, one of them writes, they are not both atomic
+/// updates, and they are not ordered.
 class SharedMemory {
 public:
   /// What is wrong with an access, if anything.
@@ -40,6 +41,7 @@ public:
 
   Hazard read(unsigned thread, size_t offset, size_t bytes);
   Hazard write(unsigned thread, size_t offset, size_t bytes);
+  Hazard update(unsigned thread, size_t offset, size_t bytes);
 
   /// Until an async copy ends, nobody may touch its bytes. It then counts as a
   /// write by `agent`.
@@ -58,9 +60,12 @@ public:
   Ordering order;
 
 private:
-  /// Two readers stand for all: they differ in warp if any do, else in thread.
+  /// Two accesses stand for all of their kind: they differ in warp if any do,
+  /// else in thread.
+  using Latest = std::array<Access, 2>;
   struct History {
-    Access write, read, otherRead;
+    Access write;
+    Latest reads;
   };
   struct AsyncReads {
     uint32_t unfinished = 0;
@@ -77,6 +82,9 @@ private:
   }
   std::string describeWrite(Access write) const;
   std::string describeRead(Access read) const;
+  void record(Latest &latest, unsigned thread) const;
+  Hazard checkHistory(const History &byte, unsigned thread) const;
+  Hazard checkUpdates(unsigned thread, size_t offset, size_t bytes) const;
   void stampWrites(Access access, size_t offset, size_t bytes);
   std::span<AsyncReads> chunksOf(size_t offset, size_t bytes);
   Hazard checkAsyncReads(unsigned thread, size_t offset, size_t bytes);
@@ -84,6 +92,8 @@ private:
 
   std::vector<Page> storage;
   std::vector<History> history;
+  /// One for each byte, once a kernel has had any.
+  std::vector<Latest> updates;
   /// One for each chunk, once a kernel has had any.
   std::vector<AsyncReads> asyncReads;
   std::vector<uint32_t> proxyFences;

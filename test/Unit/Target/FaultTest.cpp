@@ -106,6 +106,22 @@ TEST(Faults, TwoWriters) {
               faultsWith("thread 0 wrote there"));
 }
 
+TEST(Faults, AtomicUpdatesRaceOnlyWithOtherAccesses) {
+  auto body = [](const std::string &before, const std::string &after) {
+    return onlyIf("eq, %thread, %c0", store("%c0", "i32", "%shared", "%c0")) +
+           before +
+           R"(llvm.inline_asm has_side_effects "red.relaxed.cta.shared.add.u32 [$0], $1;",
+                  "r,r" %shared, %c1 : (!llvm.ptr<3>, i32) -> ()
+           )" +
+           after +
+           onlyIf("eq, %thread, %c63", load("%x", "i32", "%shared", "%c0") +
+                                           store("%x", "i32", "%out", "%c0"));
+  };
+  EXPECT_THAT(run(body(kBarrier, kBarrier)), succeeds());
+  EXPECT_THAT(run(body("", kBarrier)), faultsWith("race on a shared update"));
+  EXPECT_THAT(run(body(kBarrier, "")), faultsWith("race on a shared read"));
+}
+
 TEST(Faults, WriterWasOneOfManyReaders) {
   auto body = [](const std::string &between) {
     return load("%x", "i32", "%shared", "%c0") +

@@ -128,8 +128,7 @@ TEST(Simulator, NamesWhatItDoesNotModel) {
   EXPECT_THAT(clock(iota<int>(1), out),
               failsWith(ErrorCode::InvalidArgument,
                         "does not model llvm.nvvm.read.ptx.sreg.clock"));
-  GpuKernel atomic{"%x = llvm.atomicrmw add %out, %c1 monotonic "
-                   ": !llvm.ptr<1>, i32"};
-  EXPECT_THAT(atomic(iota<int>(1), out), failsWith(ErrorCode::InvalidArgument,
-                                                   "does not model atomicrmw"));
+  GpuKernel fence{"llvm.fence seq_cst"};
+  EXPECT_THAT(fence(iota<int>(1), out),
+              failsWith(ErrorCode::InvalidArgument, "does not model fence"));
 }

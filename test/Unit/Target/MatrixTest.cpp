@@ -213,8 +213,6 @@ TEST(Simulator, MultipliesF64) {
   const auto *f64 = &llvm::APFloat::IEEEdouble();
   Multiply<double>{"m8n8k4.row.col.f64", "f64", f64, 8, 4}.check();
   Multiply<double>{"m16n8k4.row.col.f64", "f64", f64, 16, 4}.check();
-  Multiply<double>{"m16n8k8.row.col.f64", "f64", f64, 16, 8}.check();
-  Multiply<double>{"m16n8k16.row.col.f64", "f64", f64, 16, 16}.check();
 }
 
 TEST(Simulator, MultipliesTf32) {

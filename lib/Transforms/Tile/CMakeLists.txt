@@ -1,0 +1,3 @@
+tensorc_library(TensorcTileTransforms MLIR USES TensorcTileDialect)
+tensorc_tablegen(TensorcTileTransforms Passes.td Passes.h.inc
+                 -gen-pass-decls -name TileTransforms)
