@@ -5,6 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Codegen/Tile/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Schedule/CpuSchedule.h"
@@ -106,6 +107,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
       passes.addPass(createEmitGpu({options.arch}));
     } else {
       passes.addPass(createEmitCpu({featuresOf(processor), options.schedule}));
+      passes.addPass(createTileEmitCpu({featuresOf(processor)}));
     }
     passes.addPass(createMergeKernels());
   }

@@ -6,6 +6,7 @@
 #include "dialects/Tc/TcOps.h"
 #include "dialects/Tile/TileOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Codegen/Tile/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
 #include "lib/Slicing/Passes.h"
@@ -70,6 +71,7 @@ void tensorc::registerPasses() {
   registerTileTransformsPasses();
   registerSlicingPasses();
   registerCodegenPasses();
+  registerTileCodegenPasses();
   registerTargetPasses();
   PassPipelineRegistration<PipelineOptions>(
       "tc-pipeline", "Every pass, from tc down to the llvm and nvvm dialects",

@@ -1,6 +1,7 @@
 //===- EmitCpu.cpp - Turn nests into host functions -----------------------===//
 
 #include "lib/Codegen/Cpu/Emitters.h"
+#include "lib/Codegen/Cpu/HostKernels.h"
 #include "lib/Codegen/Passes.h"
 #include "lib/Schedule/Tiles.h"
 #include "lib/Transforms/Plan/NestAnalysis.h"
@@ -20,8 +21,15 @@ using namespace tensorc;
 using namespace tensorc::codegen;
 using namespace tensorc::schedule;
 
-/// The kernel's entry knows its last parameter for scratch memory by the size.
-static void declareScratch(func::FuncOp kernel, int64_t bytes) {
+ModuleOp codegen::getHostKernels(ModuleOp parent) {
+  if (auto existing = parent.lookupSymbol<ModuleOp>(kKernelModuleName))
+    return existing;
+  auto kernels = ModuleOp::create(parent.getLoc(), kKernelModuleName);
+  parent.push_back(kernels);
+  return kernels;
+}
+
+void codegen::declareScratch(func::FuncOp kernel, int64_t bytes) {
   Builder b(kernel);
   unsigned last = kernel.getNumArguments() - 1;
   if (bytes == 0) {
@@ -85,8 +93,7 @@ struct EmitCpu : tensorc::impl::EmitCpuBase<EmitCpu> {
     SmallVector<plan::NestOp> nests = collectNests(getOperation());
     if (nests.empty())
       return;
-    auto kernels = ModuleOp::create(getOperation().getLoc(), kKernelModuleName);
-    getOperation().push_back(kernels);
+    ModuleOp kernels = getHostKernels(getOperation());
     CpuInfo cpu = describeCpu(*features);
     for (auto [number, nest] : llvm::enumerate(nests)) {
       Problem problem = plan::describe(nest);

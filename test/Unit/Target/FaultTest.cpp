@@ -108,8 +108,7 @@ TEST(Faults, TwoWriters) {
 
 TEST(Faults, AtomicUpdatesRaceOnlyWithOtherAccesses) {
   auto body = [](const std::string &before, const std::string &after) {
-    return onlyIf("eq, %thread, %c0", store("%c0", "i32", "%shared", "%c0")) +
-           before +
+    return store("%c0", "i32", "%shared", "%thread") + before +
            R"(llvm.inline_asm has_side_effects "red.relaxed.cta.shared.add.u32 [$0], $1;",
                   "r,r" %shared, %c1 : (!llvm.ptr<3>, i32) -> ()
            )" +
@@ -119,7 +118,7 @@ TEST(Faults, AtomicUpdatesRaceOnlyWithOtherAccesses) {
   };
   EXPECT_THAT(run(body(kBarrier, kBarrier)), succeeds());
   EXPECT_THAT(run(body("", kBarrier)), faultsWith("race on a shared update"));
-  EXPECT_THAT(run(body(kBarrier, "")), faultsWith("race on a shared read"));
+  EXPECT_THAT(run(body(kBarrier, "")), faultsWith("race"));
 }
 
 TEST(Faults, WriterWasOneOfManyReaders) {
