@@ -1,5 +1,6 @@
 add_subdirectory(Kit)
 add_subdirectory(Tile)
+add_subdirectory(Simt)
 
 tensorc_library(TensorcCodegen MLIR USES TensorcKit TensorcPlanTransforms)
 file(GLOB cpu CONFIGURE_DEPENDS Cpu/*.cpp)

@@ -48,22 +48,32 @@ static void passTensorMapByValue(gpu::GPUFuncOp kernel, unsigned parameter) {
                     b.getI64IntegerAttr(64));
 }
 
+gpu::GPUFuncOp codegen::declareKernel(Location location,
+                                      gpu::GPUModuleOp kernels,
+                                      const Twine &name, TypeRange parameters,
+                                      int64_t threads) {
+  auto b = ImplicitLocOpBuilder::atBlockEnd(location, kernels.getBody());
+  auto kernel =
+      gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  kernel.setKnownBlockSizeAttr(
+      b.getDenseI32ArrayAttr({int32_t(threads), 1, 1}));
+  return kernel;
+}
+
 gpu::GPUFuncOp codegen::declareKernel(Operation *work, gpu::GPUModuleOp kernels,
                                       const Twine &name,
                                       const schedule::LaunchShape &shape) {
-  auto b = ImplicitLocOpBuilder::atBlockEnd(work->getLoc(), kernels.getBody());
+  Builder b(work);
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
   SmallVector<Type> parameters = parameterTypes(work, global);
   size_t firstMap = parameters.size();
   parameters.append(shape.tensorMaps.size(),
                     LLVM::LLVMPointerType::get(b.getContext()));
-  auto kernel =
-      gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+  gpu::GPUFuncOp kernel =
+      declareKernel(work->getLoc(), kernels, name, parameters, shape.threads);
   for (size_t map : llvm::seq(firstMap, parameters.size()))
     passTensorMapByValue(kernel, map);
-  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  kernel.setKnownBlockSizeAttr(
-      b.getDenseI32ArrayAttr({int32_t(shape.threads), 1, 1}));
   // Left to choose, ptxas spills a few registers to gain occupancy.
   kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                   b.getI32IntegerAttr(shape.residentBlocks));

@@ -12,7 +12,13 @@ namespace tensorc::codegen {
 /// The module of kernels, which the first call creates.
 mlir::gpu::GPUModuleOp getGpuKernels(mlir::ModuleOp parent);
 
-/// An empty kernel with the parameters of `work`, a nest or a chain.
+/// An empty kernel for blocks of so many `threads`.
+mlir::gpu::GPUFuncOp declareKernel(mlir::Location location,
+                                   mlir::gpu::GPUModuleOp kernels,
+                                   const llvm::Twine &name,
+                                   mlir::TypeRange parameters, int64_t threads);
+
+/// The same with the parameters of `work`, a nest or a chain.
 mlir::gpu::GPUFuncOp declareKernel(mlir::Operation *work,
                                    mlir::gpu::GPUModuleOp kernels,
                                    const llvm::Twine &name,

@@ -3,4 +3,5 @@ tensorc_library(TensorcPipeline MLIR USES
   TensorcPlanDialect TensorcPlanTransforms
   TensorcSlicing TensorcCodegen
   TensorcTileDialect TensorcTileCodegen
+  TensorcSimtTransforms TensorcSimtCodegen
   TensorcSchedule TensorcTarget)

@@ -5,6 +5,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Tile/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Schedule/Choose.h"
@@ -16,6 +17,7 @@
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Simt/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
 #include "lib/Transforms/Tile/Passes.h"
 #include "runtime/OptionText.h"
@@ -90,6 +92,18 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
   }
 }
 
+/// Maps tile kernels onto the threads of a GPU block.
+static void addSimtPasses(OpPassManager &passes, const std::string &arch) {
+  // What needs no layout of its own costs no registers.
+  passes.addPass(createExposeAddresses());
+  passes.addPass(createAssignLayouts({arch}));
+  // A copy's width follows from its layout.
+  passes.addPass(createPrefetch());
+  // Comes after the last pass that adds barriers of its own.
+  passes.addPass(createOrderAccesses());
+  passes.addPass(createEmitSimt({arch}));
+}
+
 void tensorc::buildPipeline(OpPassManager &passes,
                             const CompileOptions &options, Stage stage,
                             const target::Processor *processor) {
@@ -105,6 +119,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
         passes.addPass(createEmitGeneric());
       passes.addPass(createScheduleNests({options.arch, options.schedule}));
       passes.addPass(createEmitGpu({options.arch}));
+      addSimtPasses(passes, options.arch);
     } else {
       passes.addPass(createEmitCpu({featuresOf(processor), options.schedule}));
       passes.addPass(createTileEmitCpu({featuresOf(processor)}));

@@ -6,12 +6,14 @@
 #include "dialects/Tc/TcOps.h"
 #include "dialects/Tile/TileOps.h"
 #include "lib/Codegen/Passes.h"
+#include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Tile/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
 #include "lib/Slicing/Passes.h"
 #include "lib/Target/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Simt/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
 #include "lib/Transforms/Tile/Passes.h"
 
@@ -41,12 +43,12 @@ using namespace tensorc;
 void tensorc::registerDialects(DialectRegistry &registry) {
   registry.insert<tc::TcDialect, tile::TileDialect,
                   sparse_tensor::SparseTensorDialect>();
-  registry
-      .insert<plan::PlanDialect, arith::ArithDialect, cf::ControlFlowDialect,
-              complex::ComplexDialect, func::FuncDialect, gpu::GPUDialect,
-              linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
-              memref::MemRefDialect, NVVM::NVVMDialect, scf::SCFDialect,
-              tensor::TensorDialect, ub::UBDialect, vector::VectorDialect>();
+  registry.insert<plan::PlanDialect, simt::SimtDialect, arith::ArithDialect,
+                  cf::ControlFlowDialect, complex::ComplexDialect,
+                  func::FuncDialect, gpu::GPUDialect, linalg::LinalgDialect,
+                  LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
+                  NVVM::NVVMDialect, scf::SCFDialect, tensor::TensorDialect,
+                  ub::UBDialect, vector::VectorDialect>();
   registerBuiltinDialectTranslation(registry);
   registerGPUDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
@@ -73,6 +75,8 @@ void tensorc::registerPasses() {
   registerCodegenPasses();
   registerTileCodegenPasses();
   registerTargetPasses();
+  registerSimtPasses();
+  registerSimtCodegenPasses();
   PassPipelineRegistration<PipelineOptions>(
       "tc-pipeline", "Every pass, from tc down to the llvm and nvvm dialects",
       [](OpPassManager &passes, const PipelineOptions &options) {

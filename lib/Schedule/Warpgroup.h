@@ -75,15 +75,18 @@ struct PieceLayout {
   int64_t buffers = 0;
 };
 
-struct WarpgroupLayout {
-  ModeGroups groups;
+/// What a warpgroup multiplies into one slab of sums in one step.
+struct SlabProduct {
   PanelledFactor a, b;
+  int64_t columns = 0;
+  int64_t slices = 0;
+};
+
+struct WarpgroupLayout : SlabProduct {
+  ModeGroups groups;
   PieceLayout c;
   /// Of each consumer.
   int64_t slabs = 0;
-  int64_t columns = 0;
-  /// Of each step.
-  int64_t slices = 0;
   /// Whether each step starts from zero and is then added to the sums: tensor
   /// cores keep only about 14 bits of a sum of fp8 products.
   bool addsEachStep = false;

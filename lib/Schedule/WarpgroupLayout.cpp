@@ -88,7 +88,7 @@ public:
   LayoutBuilder(const Problem &problem, const WarpgroupSchedule &schedule,
                 const DeviceInfo &device, const ModeGroups &groups)
       : problem(problem), schedule(schedule), device(device),
-        tile(schedule.tile), layout{groups} {}
+        tile(schedule.tile), layout{{}, groups} {}
 
   Result<WarpgroupLayout> run();
 

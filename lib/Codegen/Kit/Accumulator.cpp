@@ -5,6 +5,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 using namespace mlir;
 using namespace tensorc::codegen;
 
@@ -43,7 +45,7 @@ void Accumulator::mma(const Twine &intrinsic, Values operands, Slot first,
     *sum = LLVM::ExtractValueOp::create(builder, result, position);
 }
 
-void Accumulator::addHalfProduct(Fragment &a, Fragment &b, Type half) {
+void Accumulator::addHalfProduct(Factor &a, Factor &b, Type half) {
   Type operandType =
       half.isF16() ? Type(VectorType::get(2, half)) : builder.getI32Type();
   // A thread's pair along K stands for eight of the warp's.
@@ -66,8 +68,8 @@ void Accumulator::addHalfProduct(Fragment &a, Fragment &b, Type half) {
   }
 }
 
-void Accumulator::addDoubleProduct(Fragment &a, Fragment &b, int64_t rows) {
-  auto widened = [&](Fragment &fragment, Slot slot) {
+void Accumulator::addDoubleProduct(Factor &a, Factor &b, int64_t rows) {
+  auto widened = [&](Factor &fragment, Slot slot) {
     return builder.convert<arith::ExtFOp>(builder.getF64Type(),
                                           fragment.element(slot));
   };
@@ -94,11 +96,31 @@ void Accumulator::wordMma(StringRef shape, Bits a, Bits b, Slot first,
       first, 2);
 }
 
+void Accumulator::addByteProduct(Factor &a, Factor &b) {
+  constexpr int64_t kPack = 4;
+  auto words = [&](Factor &factor) {
+    return [&](Slot slot) {
+      Values bytes;
+      for (int64_t k = slot[2] * kPack; bytes.size() < kPack; ++k)
+        bytes.push_back(factor.element({slot[0], slot[1], k}));
+      return builder.reuse<vector::FromElementsOp>({}, bytes[0], {}, [&] {
+        Value packed = vector::FromElementsOp::create(
+            builder, VectorType::get(kPack, builder.getI8Type()), bytes);
+        return LLVM::BitcastOp::create(builder, builder.getI32Type(), packed);
+      });
+    };
+  };
+  for (int64_t k = 0; k < a.size(2) / kPack; k += 2)
+    forEachPiece(2, 2, [&](Slot slot) {
+      wordMma("m16n8k32.row.col.s8", words(a), words(b), slot, k);
+    });
+}
+
 static constexpr StringLiteral kTf32Shape = "m16n8k8.row.col.tf32";
 
-void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
+void Accumulator::addTf32Product(Factor &a, Factor &b) {
   // The instruction would truncate, and so bias the sums.
-  auto rounded = [&](Fragment &fragment) {
+  auto rounded = [&](Factor &fragment) {
     return [&](Slot slot) {
       Value value = fragment.element(slot);
       return builder.reuse<LLVM::CallIntrinsicOp>({}, value, {}, [&] {
@@ -124,15 +146,15 @@ void Accumulator::addTf32Product(Fragment &a, Fragment &b) {
 ///
 /// Tensor cores round sums towards zero, so the large products start from zero
 /// every few instructions, and ordinary additions gather them.
-void Accumulator::addSplitTf32Product(Fragment &a, Fragment &b,
+void Accumulator::addSplitTf32Product(Factor &a, Factor &b,
                                       Accumulator &corrections) {
   Type f32 = builder.getF32Type(), i32 = builder.getI32Type();
-  auto bits = [&](Fragment &fragment) {
+  auto bits = [&](Factor &fragment) {
     return [&](Slot slot) {
       return builder.convert<arith::BitcastOp>(i32, fragment.element(slot));
     };
   };
-  auto pairs = [&](Fragment &fragment) {
+  auto pairs = [&](Factor &fragment) {
     return [&](Slot slot) {
       Value high = builder.binary<arith::AndIOp>(bits(fragment)(slot),
                                                  builder.i32(-(1 << 13)));
@@ -174,7 +196,7 @@ void Accumulator::correct(const Accumulator &corrections) {
 }
 
 void Accumulator::addScalarProduct(
-    Fragment &a, Fragment &b,
+    Factor &a, Factor &b,
     function_ref<Value(Value, Value, Value)> multiplyAdd) {
   for (int64_t k = 0; k < a.size(2); ++k) {
     forEachPiece(1, 1, [&](Slot slot) {

@@ -19,19 +19,21 @@ public:
   const Values &values() const { return sums; }
 
   /// `half` is f16 or bf16; the sums are f32.
-  void addHalfProduct(Fragment &a, Fragment &b, mlir::Type half);
+  void addHalfProduct(Factor &a, Factor &b, mlir::Type half);
+  /// The fragments are i8, in packs of four along K, and the sums are i32.
+  void addByteProduct(Factor &a, Factor &b);
   /// The sums are f64, and so are the fragments once widened. One instruction
   /// takes `rows` rows: 8 or 16.
-  void addDoubleProduct(Fragment &a, Fragment &b, int64_t rows);
+  void addDoubleProduct(Factor &a, Factor &b, int64_t rows);
   /// The fragments and the sums are f32.
-  void addTf32Product(Fragment &a, Fragment &b);
+  void addTf32Product(Factor &a, Factor &b);
   /// The same with nearly the precision of f32, from three products. The two
   /// small ones go to `corrections`, which `correct` adds at the end.
-  void addSplitTf32Product(Fragment &a, Fragment &b, Accumulator &corrections);
+  void addSplitTf32Product(Factor &a, Factor &b, Accumulator &corrections);
   void correct(const Accumulator &corrections);
   /// Without tensor cores: `multiplyAdd` gets a sum and an element of each.
   void addScalarProduct(
-      Fragment &a, Fragment &b,
+      Factor &a, Factor &b,
       llvm::function_ref<mlir::Value(mlir::Value, mlir::Value, mlir::Value)>
           multiplyAdd);
 

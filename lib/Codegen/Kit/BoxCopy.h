@@ -34,7 +34,7 @@ private:
   mlir::Value map;
 };
 
-/// Lets TMA see what this thread has written to shared memory.
+/// Lets TMA and wgmma see what this thread has written to shared memory.
 void publishToCopyEngine(KernelBuilder &builder);
 
 /// Waits until this thread's groups of stores have read their shared memory,

@@ -22,8 +22,8 @@ std::vector<Slot> tensorc::codegen::slotsOf(const FragmentLayout &layout) {
 
 Fragment::Fragment(const ThreadBlock &block, const FragmentLayout &layout,
                    const SharedTile &shared, Pointer tile, unsigned innerAxis)
-    : block(block), layout(layout), shared(shared), tile(tile),
-      innerAxis(innerAxis) {}
+    : Factor(layout.axes), block(block), layout(layout), shared(shared),
+      tile(tile), innerAxis(innerAxis) {}
 
 template <typename Start>
 Index Fragment::offsetAlong(unsigned axis, Slot shape, Start start,

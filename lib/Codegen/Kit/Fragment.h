@@ -18,10 +18,25 @@ std::vector<Slot> slotsOf(const schedule::FragmentLayout &layout);
 mlir::Value packHalves(KernelBuilder &builder, mlir::Value low,
                        mlir::Value high);
 
+/// This thread's elements of one factor of a product, wherever they are.
+class Factor {
+public:
+  explicit Factor(const schedule::FragmentAxes &axes) : axes(axes) {}
+  virtual ~Factor() = default;
+
+  int64_t size(unsigned axis) const { return axes[axis].elements(); }
+  virtual mlir::Value element(Slot slot) = 0;
+  /// The 16-bit elements at `slot` and next along the last axis, as one i32.
+  virtual mlir::Value pair(Slot slot) = 0;
+
+private:
+  const schedule::FragmentAxes &axes;
+};
+
 /// Moves this thread's elements of one shared tile in or out of registers. A
 /// load is emitted when an element is first asked for, and serves all that its
 /// instruction brings along.
-class Fragment {
+class Fragment : public Factor {
 public:
   /// ldmatrix fills consecutive registers along `innerAxis` first: the order
   /// in which mma.sync wants them saves moves.
@@ -29,12 +44,9 @@ public:
            const schedule::SharedTile &shared, Pointer tile,
            unsigned innerAxis = 1);
 
-  int64_t size(unsigned axis) const { return layout.axes[axis].elements(); }
-
   /// After a matrix access, which brings pairs, use `pair` alone.
-  mlir::Value element(Slot slot);
-  /// The 16-bit elements at `slot` and next along the last axis, as one i32.
-  mlir::Value pair(Slot slot);
+  mlir::Value element(Slot slot) override;
+  mlir::Value pair(Slot slot) override;
 
   /// Writes every element to the tile.
   void store(llvm::function_ref<mlir::Value(Slot)> valueAt);

@@ -65,7 +65,7 @@ Tuple Team::fromLane(const Tuple &tuple, const Index &lane) const {
 SmallVector<SmallVector<Tuple>>
 Team::exchangeParts(ArrayRef<Tuple> tuples) const {
   SmallVector<SmallVector<Pointer>> arrays(tuples.size());
-  int64_t bytes = 0;
+  int64_t bytes = sharedStart;
   for (auto [tuple, array] : llvm::zip_equal(tuples, arrays)) {
     for (Value value : tuple) {
       array.push_back(block.shared(value.getType(), bytes));
@@ -93,7 +93,7 @@ SmallVector<Tuple> Team::reduce(SmallVector<Tuple> tuples,
     for (Tuple &tuple : tuples)
       tuple = combine(tuple,
                       shuffle(b, NVVM::ShflKind::bfly, tuple, b.i32(stride)));
-  if (partStride() == span())
+  if (!spansWarps())
     return tuples;
   return llvm::map_to_vector(exchangeParts(tuples), [&](ArrayRef<Tuple> parts) {
     Tuple total = parts.front();
@@ -119,12 +119,12 @@ SmallVector<Team::Prefix> Team::scan(SmallVector<Tuple> tuples,
     if (memberStride < partStride())
       prefix.before = earlierBy(tuple, memberStride);
     prefix.total = tuple;
-    if (size > 1 && partStride() == span())
+    if (size > 1 && !spansWarps())
       prefix.total = fromLane(tuple, block.thread / span() * span() +
                                          block.thread % memberStride +
                                          (span() - memberStride));
   }
-  if (partStride() == span())
+  if (!spansWarps())
     return prefixes;
 
   Index ownPart = block.thread % span() / partStride();
@@ -142,6 +142,6 @@ SmallVector<Team::Prefix> Team::scan(SmallVector<Tuple> tuples,
 }
 
 void Team::release() const {
-  if (partStride() < span())
+  if (spansWarps())
     block.barrier();
 }

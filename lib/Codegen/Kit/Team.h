@@ -16,13 +16,17 @@ using Combine = llvm::function_ref<Tuple(mlir::ValueRange, mlir::ValueRange)>;
 /// that spans warps needs shared memory for every thread's tuples.
 class Team {
 public:
-  Team(const ThreadBlock &block, int64_t size, int64_t memberStride)
-      : size(size), block(block), memberStride(memberStride) {}
+  Team(const ThreadBlock &block, int64_t size, int64_t memberStride,
+       int64_t sharedStart = 0)
+      : size(size), block(block), memberStride(memberStride),
+        sharedStart(sharedStart) {}
 
   const int64_t size;
 
   /// This thread's number within the team, as an offset.
   Index member() const;
+
+  bool spansWarps() const { return partStride() < span(); }
 
   /// Gives every member the combination of all members' tuples.
   llvm::SmallVector<Tuple> reduce(llvm::SmallVector<Tuple> tuples,
@@ -47,7 +51,7 @@ private:
   exchangeParts(llvm::ArrayRef<Tuple> tuples) const;
 
   const ThreadBlock &block;
-  int64_t memberStride;
+  int64_t memberStride, sharedStart;
 };
 
 } // namespace tensorc::codegen

@@ -2,31 +2,39 @@
 
 #include "lib/Codegen/Kit/TileCopy.h"
 
+#include "lib/Codegen/Kit/BoxCopy.h"
+
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace mlir;
 using namespace tensorc;
 using namespace tensorc::codegen;
 
+void codegen::startCopy(KernelBuilder &b, Value target, Value source,
+                        int64_t bytes, Value condition, bool skipsL1) {
+  NVVM::CpAsyncOp::create(
+      b, target, source, bytes,
+      skipsL1 && bytes == schedule::kVectorBytes
+          ? NVVM::LoadCacheModifierKind::CG
+          : NVVM::LoadCacheModifierKind::CA,
+      condition ? b.select(condition, b.i32(bytes), b.i32(0)) : Value());
+}
+
 void TileCopy::start(const TileOrigin &origin, const Pointer &to) {
   KernelBuilder &b = cursor.block.builder;
-  int64_t bytes = cursor.walk.width * shared.elementBytes;
   cursor.ifTakingPart([&] {
     Index offset = origin.offset(strides);
-    // Only whole vectors may bypass the L1 cache. A tile that all blocks fetch
-    // must not: they would queue at the few slices of L2 that hold it.
-    auto cache = bytes == schedule::kVectorBytes && offset.varyingPart()
-                     ? NVVM::LoadCacheModifierKind::CG
-                     : NVVM::LoadCacheModifierKind::CA;
+    // A tile that all blocks fetch must pass through L1: they would queue at
+    // the few slices of L2 that hold it.
+    bool skipsL1 = offset.varyingPart() != nullptr;
     Pointer from = tensor + offset;
     for (int64_t round = 0; round < cursor.walk.rounds(); ++round) {
       b.ifThen(cursor.isInTile(round), [&] {
-        Value bytesToRead;
-        if (Value inside = cursor.isInProblem(round, origin))
-          bytesToRead = b.select(inside, b.i32(bytes), b.i32(0));
+        Value inside = cursor.isInProblem(round, origin);
         Value target = (to + cursor.offset(round, shared)).address();
         Value source = (from + cursor.offset(round, strides)).address();
-        NVVM::CpAsyncOp::create(b, target, source, bytes, cache, bytesToRead);
+        startCopy(b, target, source, cursor.walk.width * shared.elementBytes,
+                  inside, skipsL1);
       });
     }
   });
@@ -67,7 +75,10 @@ void codegen::commitCopies(const ThreadBlock &block) {
   NVVM::CpAsyncCommitGroupOp::create(block.builder);
 }
 
-void codegen::awaitCopies(const ThreadBlock &block, int64_t pendingGroups) {
+void codegen::awaitCopies(const ThreadBlock &block, int64_t pendingGroups,
+                          bool isForWgmma) {
   NVVM::CpAsyncWaitGroupOp::create(block.builder, pendingGroups);
+  if (isForWgmma)
+    publishToCopyEngine(block.builder);
   block.barrier();
 }

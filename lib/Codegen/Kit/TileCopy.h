@@ -33,12 +33,17 @@ private:
   const schedule::SharedTile &shared;
 };
 
+/// Starts one cp.async, which gives zeros where `condition` fails. Only whole
+/// vectors can skip the L1 cache.
+void startCopy(KernelBuilder &builder, mlir::Value target, mlir::Value source,
+               int64_t bytes, mlir::Value condition, bool skipsL1);
 /// Closes the group of copies started since the last one.
 void commitCopies(const ThreadBlock &block);
 
 /// Waits until the whole block's copies have landed, but for the latest
 /// `pendingGroups`.
-void awaitCopies(const ThreadBlock &block, int64_t pendingGroups);
+void awaitCopies(const ThreadBlock &block, int64_t pendingGroups,
+                 bool isForWgmma = false);
 
 } // namespace tensorc::codegen
 

@@ -13,10 +13,10 @@ namespace tensorc::codegen {
 class WarpgroupSums {
 public:
   /// Zeros of type f32 or i32.
-  WarpgroupSums(KernelBuilder &builder, const schedule::WarpgroupLayout &layout,
+  WarpgroupSums(KernelBuilder &builder, const schedule::SlabProduct &layout,
                 mlir::Type sumType);
   /// `registers` are those of another, carried through a loop.
-  WarpgroupSums(KernelBuilder &builder, const schedule::WarpgroupLayout &layout,
+  WarpgroupSums(KernelBuilder &builder, const schedule::SlabProduct &layout,
                 Values registers)
       : builder(builder), layout(layout), sums(std::move(registers)) {}
 
@@ -27,24 +27,29 @@ public:
   /// Starts the product of one step, whose factors' tiles lie at `a` and `b`.
   /// It is added to the sums, unless it `replaces` them.
   void startProduct(const Pointer &a, const Pointer &b, bool replaces = false);
+  /// The same for a left factor of halves in registers, as four words for each
+  /// slice, in the order of mma.sync.
+  void startProduct(llvm::ArrayRef<mlir::Value> a, const Pointer &b,
+                    bool replaces);
   /// Waits for all products that were started.
   void await();
 
 private:
   mlir::Value describe(const schedule::PanelledFactor &factor,
                        const Pointer &tile) const;
-  void pin(llvm::StringRef instruction);
-  void unpack(mlir::Value structure);
-  mlir::Type structureType() const;
 
   KernelBuilder &builder;
-  const schedule::WarpgroupLayout &layout;
+  const schedule::SlabProduct &layout;
   Values sums;
 };
 
+/// Passes registers that a wgmma is about to use through an empty instruction.
+Values pinRegisters(KernelBuilder &builder, const Values &registers);
 /// Runs `start`, whose products make up one group.
 void startProducts(KernelBuilder &builder, llvm::function_ref<void()> start);
 
+/// Waits for all groups, and gives what `sums` hold then.
+Values awaitProducts(KernelBuilder &builder, const Values &sums);
 /// Waits for all groups but the latest, which frees the stages that they read.
 void awaitEarlierProducts(KernelBuilder &builder);
 

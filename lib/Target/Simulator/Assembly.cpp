@@ -98,16 +98,27 @@ bool Translator::addWgmma(StringRef opcode, ArrayRef<StringRef> operands) {
       columns % 8 != 0 || columns > kMaxWgmmaColumns ||
       columns != 2 * outputs || outputs == 0)
     return false;
-  auto [rest, typeB] = groups[2].rsplit('.');
+  auto [front, typeB] = groups[2].rsplit('.');
   size_t given = groups[2].contains("s32")      ? kScaleA
                  : groups[2].starts_with("k16") ? kAccumulators
                                                 : kTransposesA;
-  if (operands.size() != outputs + given)
+  // Four words of halves may stand in place of A's descriptor and
+  // transposition.
+  SmallVector<StringRef> rest(
+      operands.drop_front(std::min<size_t>(outputs, operands.size())));
+  SmallVector<Value *> wordsOfA;
+  if (given == kAccumulators && rest.size() == given + 2) {
+    for (StringRef word : ArrayRef(rest).take_front(kWgmmaWords))
+      wordsOfA.push_back(valueOf(word));
+    rest.erase(rest.begin(), rest.begin() + kWgmmaWords - 1);
+    rest.insert(rest.begin() + kTransposesA, "0");
+  }
+  if (rest.size() != given || is_contained(wordsOfA, nullptr))
     return false;
   for (unsigned output = 0; output < outputs; ++output)
     if (operands[output] != "$" + utostr(output))
       return false;
-  if (!add("wgmma.mma_async", operands.take_back(given)))
+  if (!add("wgmma.mma_async", rest))
     return false;
 
   SmallVector<Value *> &values = calls.back().operands;
@@ -116,9 +127,12 @@ bool Translator::addWgmma(StringRef opcode, ArrayRef<StringRef> operands) {
   values.resize(kAccumulators, builder.getInt32(0));
   values.append(
       {results, builder.getInt32(columns),
-       builder.getInt8(to_underlying(parseType(rest.rsplit('.').second))),
+       builder.getInt8(to_underlying(parseType(front.rsplit('.').second))),
        builder.getInt8(to_underlying(parseType(typeB))),
        builder.getInt1(opcode.contains("satfinite"))});
+  values.append(wordsOfA);
+  if (!wordsOfA.empty())
+    values[kDescriptorA] = builder.getInt64(kInRegisters);
   return true;
 }
 

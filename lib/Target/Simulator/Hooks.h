@@ -68,8 +68,12 @@ enum WgmmaSlot {
   kColumns,
   kTypeA,
   kTypeB,
-  kSaturates
+  kSaturates,
+  kWordsOfA
 };
+/// In place of A's descriptor, if each thread has so many words of A.
+inline constexpr uint64_t kInRegisters = UINT64_MAX;
+inline constexpr unsigned kWgmmaWords = 4;
 enum class WgmmaType : uint8_t { F16, Bf16, Tf32, E4M3, E5M2, S8, U8 };
 inline constexpr unsigned kMaxWgmmaColumns = 256;
 

@@ -128,6 +128,19 @@ void Warpgroup::load(Operand &operand, WgmmaType type, uint64_t descriptor,
     }
 }
 
+/// A warp holds 16 rows as it would for mma.sync.
+void Warpgroup::gather(Operand &operand, WgmmaType type) {
+  for (unsigned member = 0; member < kWarpgroupSize; ++member)
+    for (unsigned word = 0; word < kWgmmaWords; ++word)
+      for (unsigned part = 0; part < 2; ++part) {
+        auto half = members[member]->get<uint16_t>(kWordsOfA + word, part);
+        unsigned lane = member % kWarpSize;
+        operand.at[word / 2 * 8 + lane % 4 * 2 + part]
+                  [member / kWarpSize * 16 + word % 2 * 8 + lane / 4] =
+            decode(type, reinterpret_cast<const std::byte *>(&half));
+      }
+}
+
 void Warpgroup::checkUniform() {
   for (const Registers *member : members)
     if (member->get<uint64_t>(kDescriptorA) !=
@@ -164,8 +177,11 @@ void Warpgroup::multiply() {
   int sign = form.get<int32_t>(kScaleA) * form.get<int32_t>(kScaleB);
   Operand a;
   Operand b;
-  load(a, form.get<WgmmaType>(kTypeA), form.get<uint64_t>(kDescriptorA),
-       form.get<int32_t>(kTransposesA), kRows);
+  if (form.get<uint64_t>(kDescriptorA) == kInRegisters)
+    gather(a, form.get<WgmmaType>(kTypeA));
+  else
+    load(a, form.get<WgmmaType>(kTypeA), form.get<uint64_t>(kDescriptorA),
+         form.get<int32_t>(kTransposesA), kRows);
   load(b, form.get<WgmmaType>(kTypeB), form.get<uint64_t>(kDescriptorB),
        form.get<int32_t>(kTransposesB), columns);
 

@@ -42,6 +42,7 @@ private:
   };
 
   void checkUniform();
+  void gather(Operand &operand, WgmmaType type);
   const std::byte *readChunk(unsigned address);
   void load(Operand &operand, WgmmaType type, uint64_t descriptor,
             bool transposed, unsigned rows);

@@ -1,0 +1,3 @@
+tensorc_library(TensorcSimtTransforms MLIR USES TensorcSimtDialect)
+tensorc_tablegen(TensorcSimtTransforms Passes.td Passes.h.inc
+                 -gen-pass-decls -name Simt)

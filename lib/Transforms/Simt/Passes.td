@@ -1,0 +1,39 @@
+//===- Passes.td - Passes that map tile kernels onto threads -*- tablegen -*-=//
+
+include "mlir/Pass/PassBase.td"
+
+def ExposeAddresses : Pass<"simt-expose-addresses", "::mlir::ModuleOp"> {
+  let summary = "Make tiles of pointers cheap to recompute in any layout";
+  let description = [{
+    A loop that moves a whole tile by one distance carries that distance
+    instead, and a load that is only permuted permutes its pointers.
+  }];
+}
+
+def AssignLayouts : Pass<"simt-assign-layouts", "::mlir::ModuleOp"> {
+  let summary = "Decide which thread holds which element of each tile";
+  let description = [{
+    Requires `-tile-expand`. Every tile gets a layout, every access a vector
+    width, and every `tile.dot` becomes a `simt.dot`. An op's tiles then have
+    layouts that let each thread work alone, or with `simt.convert` in between.
+  }];
+  let options = [Option<"arch", "arch", "std::string", [{"sm_90a"}],
+                        "The GPU architecture">];
+  let dependentDialects = ["::tensorc::simt::SimtDialect"];
+}
+
+def Prefetch : Pass<"simt-prefetch", "::mlir::ModuleOp"> {
+  let summary = "Fetch the factors of a loop's products some iterations ahead";
+  let description = [{
+    Requires layouts. In an `scf.for` that writes no memory, a load that only
+    feeds products becomes copies into a ring of `num_stages` stages.
+  }];
+}
+
+def OrderAccesses : Pass<"simt-order-accesses", "::mlir::ModuleOp"> {
+  let summary = "Put barriers between accesses that different threads may share";
+  let description = [{
+    Requires layouts. Accesses through one parameter then take effect in the
+    program's order, but for those of one op in different iterations.
+  }];
+}
