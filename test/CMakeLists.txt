@@ -27,7 +27,7 @@ add_library(tensorc::runtime ALIAS tensorc_runtime)
 include(TensorcAddProgram)
 
 file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt
-     Install/CMakeLists.txt Races/CMakeLists.txt)
+     Frontend/CMakeLists.txt Install/CMakeLists.txt Races/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

@@ -39,6 +39,9 @@ mlir::Type getPointeeType(mlir::Type pointers);
 /// The size in memory of a scalar, or of one element of a tile.
 int64_t getElementBytes(mlir::Type type);
 
+inline bool suitsLoad(Cache cache) { return cache <= Cache::Cg; }
+inline bool suitsStore(Cache cache) { return cache != Cache::Ca; }
+
 } // namespace tensorc::tile
 
 #define GET_OP_CLASSES

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
 
@@ -61,9 +62,23 @@ Value tc::createIsNonzero(ImplicitLocOpBuilder &b, Value value) {
   Value zero = tc::createZero(b, value.getType());
   if (isa<ComplexType>(value.getType()))
     return complex::NotEqualOp::create(b, value, zero);
-  if (isa<FloatType>(value.getType()))
+  if (isa<FloatType>(getElementTypeOrSelf(value)))
     return arith::CmpFOp::create(b, CmpFPredicate::UNE, value, zero);
   return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, value, zero);
+}
+
+template <typename Op>
+static Value convert(ImplicitLocOpBuilder &b, Value value, Type element) {
+  auto tensor = dyn_cast<ShapedType>(value.getType());
+  return Op::create(b, tensor ? tensor.clone(element) : element, value);
+}
+
+/// `element`, in the shape of `value`.
+static Value createConstantLike(ImplicitLocOpBuilder &b, Value value,
+                                TypedAttr element) {
+  if (auto tensor = dyn_cast<ShapedType>(value.getType()))
+    element = DenseElementsAttr::get(tensor.clone(element.getType()), element);
+  return arith::ConstantOp::create(b, element);
 }
 
 static Value castFromInteger(ImplicitLocOpBuilder &b, Value value, Type from,
@@ -71,58 +86,58 @@ static Value castFromInteger(ImplicitLocOpBuilder &b, Value value, Type from,
   bool isSigned = !from.isUnsignedInteger() && !from.isInteger(1);
   if (isa<FloatType>(to)) {
     if (isSigned)
-      return arith::SIToFPOp::create(b, to, value);
-    return arith::UIToFPOp::create(b, to, value);
+      return convert<arith::SIToFPOp>(b, value, to);
+    return convert<arith::UIToFPOp>(b, value, to);
   }
   Type type = tc::toSignless(to);
-  if (type == value.getType())
+  if (type == getElementTypeOrSelf(value))
     return value;
   if (to.getIntOrFloatBitWidth() < from.getIntOrFloatBitWidth())
-    return arith::TruncIOp::create(b, type, value);
+    return convert<arith::TruncIOp>(b, value, type);
   if (isSigned)
-    return arith::ExtSIOp::create(b, type, value);
-  return arith::ExtUIOp::create(b, type, value);
+    return convert<arith::ExtSIOp>(b, value, type);
+  return convert<arith::ExtUIOp>(b, value, type);
 }
 
 static Value castBetweenFloats(ImplicitLocOpBuilder &b, Value value, Type to) {
-  unsigned width = value.getType().getIntOrFloatBitWidth();
+  unsigned width = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
   // By way of f16, so that a product of such values is seen to be one of
   // halves.
   if (width == 8 && to.isF32())
-    value = arith::ExtFOp::create(b, b.getF16Type(), value);
+    value = convert<arith::ExtFOp>(b, value, b.getF16Type());
   if (width < to.getIntOrFloatBitWidth())
-    return arith::ExtFOp::create(b, to, value);
+    return convert<arith::ExtFOp>(b, value, to);
   // Neither of two types of one width holds the other.
   if (width == to.getIntOrFloatBitWidth())
-    value = arith::ExtFOp::create(b, b.getF32Type(), value);
-  return arith::TruncFOp::create(b, to, value);
+    value = convert<arith::ExtFOp>(b, value, b.getF32Type());
+  return convert<arith::TruncFOp>(b, value, to);
 }
 
 /// arith's conversions give poison out of range, so those cases are selected
 /// away. The bounds are powers of two, which f32 and f64 hold exactly.
 static Value castFloatToInteger(ImplicitLocOpBuilder &b, Value value, Type to) {
-  if (value.getType().getIntOrFloatBitWidth() < 32)
-    value = arith::ExtFOp::create(b, b.getF32Type(), value);
+  if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() < 32)
+    value = convert<arith::ExtFOp>(b, value, b.getF32Type());
   Type type = tc::toSignless(to);
   unsigned width = type.getIntOrFloatBitWidth();
   auto unless = [&](CmpFPredicate predicate, double bound, const APInt &answer,
                     Value otherwise) -> Value {
-    Value limit =
-        arith::ConstantOp::create(b, b.getFloatAttr(value.getType(), bound));
+    Value limit = createConstantLike(
+        b, value, b.getFloatAttr(getElementTypeOrSelf(value), bound));
     Value holds = arith::CmpFOp::create(b, predicate, value, limit);
     Value constant =
-        arith::ConstantOp::create(b, b.getIntegerAttr(type, answer));
+        createConstantLike(b, value, b.getIntegerAttr(type, answer));
     return arith::SelectOp::create(b, holds, constant, otherwise);
   };
 
   if (to.isUnsignedInteger()) {
-    Value result = arith::FPToUIOp::create(b, type, value);
+    Value result = convert<arith::FPToUIOp>(b, value, type);
     result = unless(CmpFPredicate::OGE, std::ldexp(1.0, width),
                     APInt::getMaxValue(width), result);
     return unless(CmpFPredicate::ULE, 0, APInt::getZero(width), result);
   }
   double bound = std::ldexp(1.0, width - 1);
-  Value result = arith::FPToSIOp::create(b, type, value);
+  Value result = convert<arith::FPToSIOp>(b, value, type);
   result = unless(CmpFPredicate::OGE, bound, APInt::getSignedMaxValue(width),
                   result);
   result = unless(CmpFPredicate::OLE, -bound, APInt::getSignedMinValue(width),

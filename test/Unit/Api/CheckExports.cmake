@@ -22,6 +22,7 @@ if(NOT exported MATCHES "tensorc::Plan::run")
   message(SEND_ERROR "${LIBRARY} does not export tensorc::Plan::run")
 endif()
 list(FILTER exported EXCLUDE REGEX "^tensorc::(Module::|Plan::|TensorView::|expr::(Expr::)?|sparse::(Matrix::|Prepared::)?)?[A-Za-z_]+[[(]")
+list(FILTER exported EXCLUDE REGEX "^tensorc::tl::(Builder::|Value::|operator)?[^:(]+[[(]")
 list(FILTER exported EXCLUDE REGEX "^tensorc_[a-z_]+$")
 expect_none("${exported}" "exports more than the public API")
 

@@ -1,0 +1,1 @@
+tensorc_library(TensorcTileFrontend MLIR USES TensorcFrontend TensorcTileDialect)
