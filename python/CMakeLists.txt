@@ -40,8 +40,11 @@ if(SKBUILD)
 endif()
 
 if(TENSORC_BUILD_TESTS)
-  add_test(NAME Python COMMAND ${Python_EXECUTABLE} -m pytest -q
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(Python PROPERTIES
-                       ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR})
+  foreach(suite Python Compatibility)
+    add_test(NAME ${suite} COMMAND ${Python_EXECUTABLE} -m pytest -q test/${suite}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${suite} PROPERTIES
+      ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  endforeach()
 endif()

@@ -19,6 +19,7 @@ CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 # Holds an empty file for each input that clang-tidy has passed.
 PASSED = CACHE_HOME / "tensorc-lint"
 OUR_FOLDERS = "dialects|examples|include|lib|python|runtime|test|tools"
+NEVER_EDITED = ROOT / "test/Compatibility/Released"
 # A precompiled header is swapped for its text, which can be hashed.
 PRECOMPILED = re.compile(r"-include-pch (-Xclang .*?\.hxx)\.pch")
 
@@ -110,6 +111,7 @@ def main() -> int:
         sys.exit(f"lint: missing: {', '.join(missing)}")
 
     files = [path.resolve() for path in args.files] or list_files()
+    files = [path for path in files if not path.is_relative_to(NEVER_EDITED)]
     native = [path for path in files if path.suffix in (".c", ".cpp", ".h", ".hpp")]
     python = [path for path in files if is_python(path)]
     typed = [path for path in python if not path.is_relative_to(ROOT / "test")]
