@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <dlfcn.h>
+#include <mutex>
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -19,9 +20,9 @@ static Status lookUp(void *library, const char *symbol, Function &function) {
                    "; it must support CUDA 12.8 or later");
 }
 
-static std::atomic<bool> isLoaded = false;
+static std::atomic<bool> isStarted = false;
 
-bool CudaDriver::isOpen() { return isLoaded; }
+bool CudaDriver::isOpen() { return isStarted; }
 
 static Result<CudaDriver> loadDriver() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -37,23 +38,35 @@ static Result<CudaDriver> loadDriver() {
   TC_CUDA_FUNCTIONS(TC_LOOK_UP)
 #undef TC_LOOK_UP
 #undef TC_QUOTE
+  return cuda;
+}
 
-  CUresult result = cuda.cuInit(0);
+static Status start(CudaDriver &cuda) {
+  static std::mutex starting;
+  std::lock_guard lock(starting);
+  if (isStarted)
+    return {};
+  // Nothing gives a process a GPU later, so the driver need not be asked twice.
+  static CUresult result = CUDA_SUCCESS;
+  if (result != CUDA_ERROR_NO_DEVICE)
+    result = cuda.cuInit(0);
   if (result == CUDA_SUCCESS)
     result = cuda.cuDeviceGetCount(&cuda.deviceCount);
   if (result == CUDA_SUCCESS && cuda.deviceCount == 0)
     result = CUDA_ERROR_NO_DEVICE;
   if (Status status = cuda.check(result, "initialising CUDA"); !status.ok())
     return makeError(ErrorCode::Unavailable, "no GPU: ", status.message());
-  isLoaded = true;
-  return cuda;
+  isStarted = true;
+  return {};
 }
 
 Result<const CudaDriver *> CudaDriver::open() {
   // Never destroyed: plans with static lifetime may outlive any destructor.
-  static const auto &driver = *new Result<CudaDriver>(loadDriver());
+  static auto &driver = *new Result<CudaDriver>(loadDriver());
   if (!driver.ok())
     return driver.status();
+  if (!isStarted)
+    TC_TRY(start(*driver));
   return &*driver;
 }
 
@@ -100,6 +113,13 @@ int CudaDriver::currentOrdinal() const {
   return cuCtxGetDevice(&device) == CUDA_SUCCESS ? device : 0;
 }
 
+Result<size_t> CudaDriver::totalMemory(int ordinal) const {
+  TC_TRY_LET(gpu, device(ordinal));
+  size_t bytes = 0;
+  TC_TRY(check(cuDeviceTotalMem(&bytes, gpu), "measuring the GPU's memory"));
+  return bytes;
+}
+
 Result<int> CudaDriver::computeCapability(int ordinal) const {
   TC_TRY_LET(gpu, device(ordinal));
   int major = 0;
@@ -139,9 +159,14 @@ Result<ContextScope> ContextScope::enter(const CudaDriver &cuda, int ordinal) {
     return ContextScope(current, nullptr);
 
   TC_TRY_LET(primary, primaryContext(cuda, ordinal));
+  return push(cuda, primary);
+}
+
+Result<ContextScope> ContextScope::push(const CudaDriver &cuda,
+                                        CUcontext context) {
   TC_TRY(
-      cuda.check(cuda.cuCtxPushCurrent(primary), "entering the GPU's context"));
-  return ContextScope(primary, &cuda);
+      cuda.check(cuda.cuCtxPushCurrent(context), "entering the GPU's context"));
+  return ContextScope(context, &cuda);
 }
 
 ContextScope::~ContextScope() {

@@ -11,7 +11,7 @@
 #ifndef TENSORC_RUNTIME_CUDADRIVER_H
 #define TENSORC_RUNTIME_CUDADRIVER_H
 
-#include "tensorc/Status.h"
+#include "tensorc/Tensor.h"
 
 #include <cuda.h>
 #include <string_view>
@@ -59,6 +59,7 @@
   X(cuMemFreeAsync)                                                            \
   X(cuMemGetInfo)                                                              \
   X(cuMemPoolCreate)                                                           \
+  X(cuMemPoolDestroy)                                                          \
   X(cuMemPoolSetAttribute)                                                     \
   X(cuMemcpyDtoDAsync)                                                         \
   X(cuMemcpyDtoH)                                                              \
@@ -76,14 +77,14 @@
   X(cuEventCreate)                                                             \
   X(cuEventDestroy)                                                            \
   X(cuEventElapsedTime)                                                        \
-  X(cuEventRecord)                                                             \
-  X(cuEventSynchronize)
+  X(cuEventRecord)
 
 namespace tensorc::runtime {
 
 /// The driver's entry points, initialised and with at least one GPU.
 struct CudaDriver {
-  /// The process's table, or why there is none, as ErrorCode::Unavailable.
+  /// The process's table, or why there is none, as ErrorCode::Unavailable. A
+  /// driver that failed to start is asked again.
   static Result<const CudaDriver *> open();
   /// Whether that has succeeded already. This never initialises CUDA.
   static bool isOpen();
@@ -97,6 +98,11 @@ struct CudaDriver {
   Result<CUdevice> device(int ordinal) const;
   /// The device of the calling thread's context; 0 if it has none.
   int currentOrdinal() const;
+  /// The host stands for the calling thread's current GPU.
+  int ordinalOf(Device where) const {
+    return where.kind == Device::Cuda ? where.ordinal : currentOrdinal();
+  }
+  Result<size_t> totalMemory(int ordinal) const;
   /// Ten times the major version plus the minor: 90 for an H100.
   Result<int> computeCapability(int ordinal) const;
 
@@ -117,6 +123,8 @@ private:
 class ContextScope {
 public:
   static Result<ContextScope> enter(const CudaDriver &cuda, int ordinal);
+  /// Keeps just this context current.
+  static Result<ContextScope> push(const CudaDriver &cuda, CUcontext context);
 
   ContextScope(ContextScope &&other) noexcept
       : context(other.context),
@@ -137,15 +145,19 @@ private:
 /// that a graph could not replay. This permits them, for one-time set-up.
 class OutsideCapture {
 public:
-  explicit OutsideCapture(const CudaDriver &cuda) : cuda(cuda) {
-    cuda.cuThreadExchangeStreamCaptureMode(&mode);
-  }
+  explicit OutsideCapture(const CudaDriver &cuda)
+      : cuda(cuda), isRelaxed(cuda.cuThreadExchangeStreamCaptureMode(&mode) ==
+                              CUDA_SUCCESS) {}
   OutsideCapture(const OutsideCapture &) = delete;
-  ~OutsideCapture() { cuda.cuThreadExchangeStreamCaptureMode(&mode); }
+  ~OutsideCapture() {
+    if (isRelaxed)
+      cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  }
 
 private:
   const CudaDriver &cuda;
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  const bool isRelaxed;
 };
 
 } // namespace tensorc::runtime

@@ -59,13 +59,9 @@ Result<CudaKernels *> CudaExecutable::kernelsIn(const CudaDriver &cuda,
   return find(id);
 }
 
-static int ordinalFor(const CudaDriver &cuda, Device device) {
-  return device.kind == Device::Cuda ? device.ordinal : cuda.currentOrdinal();
-}
-
 Status CudaExecutable::load(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
-  TC_TRY_LET(scope, ContextScope::enter(*cuda, ordinalFor(*cuda, device)));
+  TC_TRY_LET(scope, ContextScope::enter(*cuda, cuda->ordinalOf(device)));
   return kernelsIn(*cuda, scope.context).status();
 }
 
@@ -147,7 +143,7 @@ Status CudaExecutable::replay(const LaunchPlan &sized, const Signature &checked,
                               const Operands &operands, Device device,
                               const RunOptions &options) {
   TC_TRY_LET(cuda, CudaDriver::open());
-  int ordinal = ordinalFor(*cuda, device);
+  int ordinal = cuda->ordinalOf(device);
   TC_TRY_LET(scope, ContextScope::enter(*cuda, ordinal));
   TC_TRY_LET(kernels, kernelsIn(*cuda, scope.context));
 

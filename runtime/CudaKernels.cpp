@@ -38,23 +38,26 @@ CudaKernels::load(const CudaDriver &cuda, const CompiledModule &module,
 }
 
 /// Does not create the primary context where the host program has none.
-static bool isPrimary(const CudaDriver &cuda, CUcontext current) {
-  CUdevice device = cuda.currentOrdinal();
+static Result<bool> isPrimary(const CudaDriver &cuda, CUcontext current) {
+  constexpr std::string_view action = "identifying the context";
+  CUdevice device = 0;
   unsigned flags = 0;
   int active = 0;
-  CUcontext primary = nullptr;
-  if (cuda.cuDevicePrimaryCtxGetState(device, &flags, &active) !=
-          CUDA_SUCCESS ||
-      !active ||
-      cuda.cuDevicePrimaryCtxRetain(&primary, device) != CUDA_SUCCESS)
+  TC_TRY(cuda.check(cuda.cuCtxGetDevice(&device), action));
+  TC_TRY(cuda.check(cuda.cuDevicePrimaryCtxGetState(device, &flags, &active),
+                    action));
+  if (!active)
     return false;
+  CUcontext primary = nullptr;
+  TC_TRY(cuda.check(cuda.cuDevicePrimaryCtxRetain(&primary, device), action));
   cuda.cuDevicePrimaryCtxRelease(device);
   return primary == current;
 }
 
 Status CudaKernels::recordContext() {
   TC_TRY(cuda.check(cuda.cuCtxGetCurrent(&context), "finding the context"));
-  contextIsPrimary = isPrimary(cuda, context);
+  TC_TRY_LET(primary, isPrimary(cuda, context));
+  contextIsPrimary = primary;
   return cuda.check(cuda.cuCtxGetId(context, &id), "identifying the context");
 }
 

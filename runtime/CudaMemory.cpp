@@ -16,10 +16,7 @@ static constexpr size_t kKeptFraction = 8;
 
 static Result<CUmemoryPool> createPool(const CudaDriver &cuda, int ordinal) {
   OutsideCapture outsideCapture(cuda);
-  size_t freeBytes = 0;
-  size_t totalBytes = 0;
-  TC_TRY(cuda.check(cuda.cuMemGetInfo(&freeBytes, &totalBytes),
-                    "measuring the GPU's memory"));
+  TC_TRY_LET(totalBytes, cuda.totalMemory(ordinal));
 
   CUmemPoolProps properties = {};
   properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
@@ -29,9 +26,11 @@ static Result<CUmemoryPool> createPool(const CudaDriver &cuda, int ordinal) {
   TC_TRY(cuda.check(cuda.cuMemPoolCreate(&pool, &properties),
                     "creating a memory pool"));
   cuuint64_t threshold = totalBytes / kKeptFraction;
-  TC_TRY(cuda.check(cuda.cuMemPoolSetAttribute(
-                        pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold),
-                    "configuring the memory pool"));
+  if (CUresult result = cuda.cuMemPoolSetAttribute(
+          pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold)) {
+    cuda.cuMemPoolDestroy(pool);
+    return cuda.check(result, "configuring the memory pool");
+  }
   return pool;
 }
 

@@ -85,8 +85,7 @@ Result<Executable *> ModuleExecutable::executableFor(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
   std::call_once(counted,
                  [&] { byDevice = decltype(byDevice)(cuda->deviceCount); });
-  int ordinal =
-      device.kind == Device::Cuda ? device.ordinal : cuda->currentOrdinal();
+  int ordinal = cuda->ordinalOf(device);
   if (ordinal >= 0 && ordinal < cuda->deviceCount)
     if (Executable *chosen = byDevice[ordinal])
       return chosen;

@@ -25,12 +25,8 @@ static std::optional<size_t> totalMemory(Target target, Device device) {
   if (!runtime::CudaDriver::isOpen())
     return std::nullopt;
   const runtime::CudaDriver &cuda = **runtime::CudaDriver::open();
-  Result<CUdevice> gpu = cuda.device(
-      device.kind == Device::Cuda ? device.ordinal : cuda.currentOrdinal());
-  size_t bytes = 0;
-  if (!gpu.ok() || cuda.cuDeviceTotalMem(&bytes, *gpu) != CUDA_SUCCESS)
-    return std::nullopt;
-  return bytes;
+  Result<size_t> bytes = cuda.totalMemory(cuda.ordinalOf(device));
+  return bytes.ok() ? std::optional(*bytes) : std::nullopt;
 }
 
 bool jit::isAffordable(double bytes, const CompileOptions &resolved,
@@ -46,6 +42,7 @@ CompileOptions jit::withDefaultLimit(CompileOptions resolved,
   if (!resolved.memoryLimit &&
       !isAffordable(measureEinsums(program, kNegligibleBytes), resolved,
                     device))
-    resolved.memoryLimit = *totalMemory(resolved.target, device) / 2;
+    if (std::optional<size_t> total = totalMemory(resolved.target, device))
+      resolved.memoryLimit = *total / 2;
   return resolved;
 }

@@ -39,10 +39,8 @@ static Result<Target> chooseTarget(const CompileOptions &options,
 /// That of the operands' GPU, or else the calling thread's.
 static Result<std::string> archOfGpu(std::optional<Device> operands) {
   TC_TRY_LET(cuda, runtime::CudaDriver::open());
-  bool onGpu = operands && operands->kind == Device::Cuda;
-  TC_TRY_LET(capability,
-             cuda->computeCapability(onGpu ? operands->ordinal
-                                           : cuda->currentOrdinal()));
+  TC_TRY_LET(capability, cuda->computeCapability(
+                             cuda->ordinalOf(operands.value_or(Device()))));
   // Hopper's own instructions exist only under the name with the suffix.
   return "sm_" + std::to_string(capability) + (capability == 90 ? "a" : "");
 }

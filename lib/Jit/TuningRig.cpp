@@ -23,36 +23,14 @@ static Status checkTime(Deadline deadline) {
   return {};
 }
 
-static int ordinalOf(const CudaDriver &cuda, Device device) {
-  return device.kind == Device::Cuda ? device.ordinal : cuda.currentOrdinal();
-}
-
 Result<std::string> jit::nameOfGpu(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
-  TC_TRY_LET(gpu, cuda->device(ordinalOf(*cuda, device)));
+  TC_TRY_LET(gpu, cuda->device(cuda->ordinalOf(device)));
   std::array<char, 256> name = {};
   TC_TRY(cuda->check(cuda->cuDeviceGetName(name.data(), name.size(), gpu),
                      "naming the GPU"));
   return std::string(name.data());
 }
-
-/// Lets any thread work in the rig's context, even while the caller captures a
-/// graph.
-class TuningRig::ThreadScope {
-public:
-  explicit ThreadScope(const TuningRig &rig)
-      : cuda(rig.cuda), outsideCapture(cuda) {
-    cuda.cuCtxPushCurrent(rig.scope.context);
-  }
-  ~ThreadScope() {
-    CUcontext popped = nullptr;
-    cuda.cuCtxPopCurrent(&popped);
-  }
-
-private:
-  const CudaDriver &cuda;
-  OutsideCapture outsideCapture;
-};
 
 /// A plan with the rig's operands, and one for each of its scalars.
 class TuningRig::LoadedPlan {
@@ -105,11 +83,11 @@ private:
 
 Result<std::unique_ptr<TuningRig>> TuningRig::create(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
-  int ordinal = ordinalOf(*cuda, device);
+  int ordinal = cuda->ordinalOf(device);
   TC_TRY_LET(scope, ContextScope::enter(*cuda, ordinal));
   std::unique_ptr<TuningRig> rig(
       new TuningRig(*cuda, std::move(scope), ordinal));
-  ThreadScope inContext(*rig);
+  OutsideCapture outsideCapture(*cuda);
   TC_TRY_LET(timer, CudaTimer::create(*cuda));
   rig->timer = std::move(timer);
   return rig;
@@ -117,7 +95,7 @@ Result<std::unique_ptr<TuningRig>> TuningRig::create(Device device) {
 
 TuningRig::~TuningRig() {
   std::lock_guard turn(gpuTurn);
-  ThreadScope inContext(*this);
+  OutsideCapture outsideCapture(cuda);
   timer.reset();
   if (scratch)
     cuda.cuMemFree(scratch);
@@ -232,7 +210,9 @@ Result<LoadedModule> TuningRig::load(CompiledModule module,
                                      Deadline deadline) const {
   if (runtime::SparseProgram::isIn(module.entries.front()))
     return invalidArgument("a program with sparse tensors cannot be tuned");
-  ThreadScope inContext(*this);
+  Result<ContextScope> inContext = ContextScope::push(cuda, scope.context);
+  TC_TRY(inContext.status());
+  OutsideCapture outsideCapture(cuda);
   module.cubin = runtime::assemble(cuda, module.code);
   // The driver loads PTX for one thread at a time, and those that wait for it
   // cannot give up.
@@ -251,7 +231,9 @@ Result<std::vector<double>> TuningRig::timeKernels(const LoadedModule &loaded,
                                                    Deadline deadline) {
   std::lock_guard turn(gpuTurn);
   TC_TRY(checkTime(deadline));
-  ThreadScope inContext(*this);
+  Result<ContextScope> inContext = ContextScope::push(cuda, scope.context);
+  TC_TRY(inContext.status());
+  OutsideCapture outsideCapture(cuda);
   TC_TRY_LET(plan, withOperands(loaded));
   // Cold caches matter only to a short run, which is cheap to repeat.
   TC_TRY_LET(first, plan->timeKernels(1));
@@ -266,7 +248,9 @@ TuningRig::timePlans(std::span<const LoadedModule *const> modules,
                      Deadline deadline) {
   constexpr int kBatches = 5;
   std::lock_guard turn(gpuTurn);
-  ThreadScope inContext(*this);
+  Result<ContextScope> inContext = ContextScope::push(cuda, scope.context);
+  TC_TRY(inContext.status());
+  OutsideCapture outsideCapture(cuda);
   std::vector<std::unique_ptr<LoadedPlan>> plans;
   plans.reserve(modules.size());
   for (const LoadedModule *loaded : modules) {

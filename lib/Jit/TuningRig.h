@@ -23,7 +23,8 @@ struct LoadedModule {
 /// turns on the GPU.
 class TuningRig {
 public:
-  /// The host stands for the calling thread's current GPU.
+  /// The host stands for the calling thread's current GPU. That thread must
+  /// also destroy the rig.
   static Result<std::unique_ptr<TuningRig>> create(Device device);
   ~TuningRig();
 
@@ -44,7 +45,6 @@ public:
   timePlans(std::span<const LoadedModule *const> modules, Deadline deadline);
 
 private:
-  class ThreadScope;
   class LoadedPlan;
 
   TuningRig(const runtime::CudaDriver &cuda, runtime::ContextScope scope,

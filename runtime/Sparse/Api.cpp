@@ -178,6 +178,9 @@ Result<Matrix> sparse::multiply(const Scalar &alpha, const Matrix &a,
                                 const Matrix &d, const RunOptions &run) {
   TC_TRY(checkSparse(a.view(), d.view(), "the matrix to add",
                      {a.view().shape[0], b.view().shape[1]}));
+  // So that the product can be freed without entering the context again.
+  Result<Context> context = Context::enter(a.view().device, run);
+  TC_TRY(context.status());
   TC_TRY_LET(product, multiply(alpha, a, b, run));
   return add(1, product, beta, d, run);
 }
@@ -233,6 +236,9 @@ Status sparse::multiply(const Scalar &alpha, const Matrix &a,
 Status sparse::solve(const Scalar &alpha, const Matrix &a, const TensorView &x,
                      const TensorView &y, const SolveOptions &options,
                      const RunOptions &run) {
+  // So that the analysis can be freed without entering the context again.
+  Result<Context> context = Context::enter(a.view().device, run);
+  TC_TRY(context.status());
   TC_TRY_LET(prepared, Prepared::solve(a, options, run));
   return prepared.run(alpha, x, 0, y, run);
 }

@@ -205,13 +205,15 @@ Result<cusparseHandle_t> Context::handle() {
   unsigned long long id = 0;
   TC_TRY(cuda->check(cuda->cuCtxGetId(scope->context, &id),
                      "identifying the context"));
-  lease.reset(IdleHandles::get().take(id));
-  if (!lease) {
+  // The lease is ours only once its handle has the stream.
+  decltype(lease) taken(IdleHandles::get().take(id));
+  if (!taken) {
     OutsideCapture outsideCapture(*cuda);
     cusparseHandle_t created = nullptr;
     TC_CUSPARSE(cusparseCreate, &created);
-    lease.reset(new Lease{id, created});
+    taken.reset(new Lease{id, created});
   }
-  TC_CUSPARSE(cusparseSetStream, lease->handle, stream());
+  TC_CUSPARSE(cusparseSetStream, taken->handle, stream());
+  lease = std::move(taken);
   return lease->handle;
 }

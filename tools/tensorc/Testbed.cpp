@@ -72,14 +72,13 @@ class GpuBuffer {
 public:
   explicit GpuBuffer(const CudaDriver &cuda) : cuda(cuda) {}
   GpuBuffer(const GpuBuffer &) = delete;
-  ~GpuBuffer() { cuda.cuMemFree(address); }
+  ~GpuBuffer() { release(); }
 
   /// Growing loses the contents.
   Status reserve(size_t bytes) {
     if (bytes <= capacity)
       return {};
-    cuda.cuMemFree(std::exchange(address, 0));
-    capacity = 0;
+    release();
     TC_TRY(
         cuda.check(cuda.cuMemAlloc(&address, bytes), "allocating GPU memory"));
     capacity = bytes;
@@ -93,6 +92,11 @@ public:
   CUdeviceptr address = 0;
 
 private:
+  void release() {
+    if (std::exchange(capacity, 0) > 0)
+      cuda.cuMemFree(address);
+  }
+
   const CudaDriver &cuda;
   size_t capacity = 0;
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <list>
 #include <mutex>
+#include <optional>
 
 using namespace tensorc::test;
 
@@ -70,6 +71,13 @@ namespace {
 enum Capture { kCapturable, kSetUp };
 } // namespace
 
+static std::optional<CUresult> takeNextResult(std::string_view name) {
+  auto &results = fakeDriver().nextResult;
+  if (auto next = results.find(name); next != results.end())
+    return results.extract(next).mapped();
+  return std::nullopt;
+}
+
 /// Counts a call that needs a context, and does its `work` unless it fails.
 template <typename Work>
 static CUresult call(const char *name, Capture capture, Work work) {
@@ -77,8 +85,8 @@ static CUresult call(const char *name, Capture capture, Work work) {
   FakeDriver &driver = fakeDriver();
   if (driver.recording)
     ++driver.calls[name];
-  if (auto next = driver.nextResult.find(name); next != driver.nextResult.end())
-    return driver.nextResult.extract(next).mapped();
+  if (std::optional<CUresult> result = takeNextResult(name))
+    return *result;
   if (!current())
     return CUDA_ERROR_INVALID_CONTEXT;
   if (driver.capturing && capture == kSetUp &&
@@ -101,7 +109,10 @@ static CUresult copy(const char *name, auto to, auto from, size_t bytes) {
   });
 }
 
-CUresult cuInit(unsigned) { return give(&fakeDriver().initialized, true); }
+CUresult cuInit(unsigned) {
+  return takeNextResult("cuInit").value_or(
+      give(&fakeDriver().initialized, true));
+}
 CUresult cuGetErrorName(CUresult error, const char **name) {
   return give(name, error == CUDA_ERROR_OUT_OF_MEMORY
                         ? "CUDA_ERROR_OUT_OF_MEMORY"
@@ -111,7 +122,9 @@ CUresult cuGetErrorString(CUresult, const char **text) {
   return give(text, "the driver's text");
 }
 
-CUresult cuDeviceGetCount(int *count) { return give(count, 3); }
+CUresult cuDeviceGetCount(int *count) {
+  return takeNextResult("cuDeviceGetCount").value_or(give(count, 3));
+}
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   return give(device, ordinal);
 }
@@ -299,6 +312,10 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
     return give(pool, new CUmemPoolHandle_st{properties->location.id});
   });
 }
+CUresult cuMemPoolDestroy(CUmemoryPool pool) {
+  delete pool;
+  return CUDA_SUCCESS;
+}
 CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
                                void *value) {
   if (attribute != CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)
@@ -339,6 +356,19 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes,
                            CUstream) {
   return copy("cuMemcpyHtoDAsync", to, reinterpret_cast<CUdeviceptr>(from),
               bytes);
+}
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
+  return copy("cuMemcpyDtoH", to, from, bytes);
+}
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
+  return copy("cuMemcpyHtoD", to, from, bytes);
+}
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t bytes) {
+  return copy("cuMemsetD8", to, std::string(bytes, value).data(), bytes);
+}
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes,
+                         CUstream) {
+  return cuMemsetD8(to, value, bytes);
 }
 
 CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *status) {
@@ -396,12 +426,6 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to) {
   return give(milliseconds, (to->microseconds - from->microseconds) / 1e3);
 }
 
-// The table needs these for benchmarks, but running a plan must not call them.
-#define TC_REFUSE(name, ...)                                                   \
-  CUresult name(__VA_ARGS__) { return CUDA_ERROR_NOT_SUPPORTED; }
-TC_REFUSE(cuCtxSynchronize)
-TC_REFUSE(cuEventSynchronize, CUevent)
-TC_REFUSE(cuMemcpyDtoH, void *, CUdeviceptr, size_t)
-TC_REFUSE(cuMemcpyHtoD, CUdeviceptr, const void *, size_t)
-TC_REFUSE(cuMemsetD8, CUdeviceptr, unsigned char, size_t)
-TC_REFUSE(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)
+CUresult cuCtxSynchronize() {
+  return call("cuCtxSynchronize", kSetUp, [] { return CUDA_SUCCESS; });
+}
