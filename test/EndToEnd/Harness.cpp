@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <gmock/gmock.h>
+#include <map>
 
 using namespace tensorc;
 using namespace tensorc::reference;
@@ -184,8 +185,11 @@ void test::checkRandom(Target target, int count,
   uint64_t begin = 0, end = count;
   if (const char *scale = std::getenv("TENSORC_TEST_SCALE"))
     end = std::ceil(count * std::stod(scale));
-  if (const char *seed = std::getenv("TENSORC_TEST_SEED"))
-    end = (begin = std::stoull(seed)) + 1;
+  if (const char *seeds = std::getenv("TENSORC_TEST_SEED")) {
+    const char *dash = std::strchr(seeds, '-');
+    begin = std::stoull(seeds);
+    end = (dash ? std::stoull(dash + 1) : begin) + 1;
+  }
 
   const testing::TestInfo &test =
       *testing::UnitTest::GetInstance()->current_test_info();
@@ -205,4 +209,7 @@ void test::checkRandom(Target target, int count,
     if (problem.options.accumulate)
       check(problem, seed);
   }
+  // For random_programs.py, which adds these up.
+  static std::map<const testing::TestInfo *, int> checked;
+  testing::Test::RecordProperty("cases", checked[&test] += end - begin);
 }

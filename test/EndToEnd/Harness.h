@@ -2,7 +2,7 @@
 //
 // Random tests take two variables from the environment. TENSORC_TEST_SCALE
 // multiplies the number of cases, and TENSORC_TEST_SEED, which every failure
-// prints, runs that case alone.
+// prints, runs that case alone; 100-199 runs those hundred.
 //
 //===----------------------------------------------------------------------===//
 
