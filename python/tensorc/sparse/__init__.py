@@ -4,25 +4,11 @@ Work is done where the operands are, and results are of the operands' library.
 """
 
 from .._native import cusparse_version as _cusparse_version
-from ._arithmetic import (
-    Prepared,
-    csrgemm,
-    csrgemm2,
-    csrilu02,
-    csrmm,
-    csrmvEx,
-    csrmvExIsAligned,
-    csrsm2,
-    prepare_product,
-    prepare_solve,
-    sddmm,
-    spgeam,
-    spgemm,
-    spmm,
-    spmv,
-    spsm,
-)
+from ._arithmetic import csrgemm, csrgemm2, csrilu02, sddmm, spgeam, spgemm
 from ._matrix import Matrix
+from ._prepared import Prepared
+from ._products import csrmm, csrmvEx, csrmvExIsAligned, prepare_product, spmm, spmv
+from ._solves import csrsm2, prepare_solve, spsm
 from ._structure import (
     coo2csc,
     coo2csr,

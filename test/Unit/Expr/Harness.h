@@ -16,6 +16,8 @@ using reference::Number;
 using reference::Shape;
 using Numbers = std::vector<Number>;
 
+inline constexpr long double kNan = NAN, kInf = INFINITY;
+
 /// Holds the data of the inputs that a test makes.
 class WithData : public EveryTarget {
 protected:
