@@ -40,11 +40,11 @@ if(SKBUILD)
 endif()
 
 if(TENSORC_BUILD_TESTS)
-  foreach(suite Python Compatibility)
+  foreach(suite Python Compatibility Docs)
     add_test(NAME ${suite} COMMAND ${Python_EXECUTABLE} -m pytest -q test/${suite}
              WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${suite} PROPERTIES
-      ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
+      ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}"
       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   endforeach()
 endif()
