@@ -4,6 +4,7 @@
 #include "runtime/CudaMemory.h"
 #include "runtime/Executable.h"
 #include "runtime/HostMemory.h"
+#include "runtime/KernelCall.h"
 
 #include <mutex>
 
@@ -18,6 +19,7 @@ public:
   ~CudaExecutable() override { delete newest.load(); }
 
   Status load(Device device) override;
+  Status launch(const KernelCall &call, const RunOptions &options) override;
 
 private:
   /// One for each context. The list only grows, so runs read it with no lock.
@@ -63,6 +65,15 @@ Status CudaExecutable::load(Device device) {
   TC_TRY_LET(cuda, CudaDriver::open());
   TC_TRY_LET(scope, ContextScope::enter(*cuda, cuda->ordinalOf(device)));
   return kernelsIn(*cuda, scope.context).status();
+}
+
+Status CudaExecutable::launch(const KernelCall &call,
+                              const RunOptions &options) {
+  TC_TRY_LET(cuda, CudaDriver::open());
+  TC_TRY_LET(scope, ContextScope::enter(*cuda, ordinalFor(*cuda, call.device)));
+  TC_TRY_LET(kernels, kernelsIn(*cuda, scope.context));
+  return kernels->launch(plan.launches.front(), call,
+                         static_cast<CUstream>(options.stream));
 }
 
 static CUdeviceptr onDevice(const std::byte *address) {

@@ -2,9 +2,13 @@
 
 #include "runtime/CudaKernels.h"
 
+#include "runtime/CudaReports.h"
 #include "runtime/CudaTensorMap.h"
 #include "runtime/Errors.h"
+#include "runtime/KernelCall.h"
 #include "runtime/Slices.h"
+
+#include <algorithm>
 
 using namespace tensorc;
 using namespace tensorc::runtime;
@@ -33,7 +37,10 @@ CudaKernels::load(const CudaDriver &cuda, const CompiledModule &module,
     TC_TRY(kernels->loadFunction(launch.kernel));
   // The sizes of a dynamic plan would be arguments too.
   kernels->usesGraphs =
-      !plan.formulas && plan.launches.size() >= CudaGraphs::kMinLaunches;
+      !plan.formulas && plan.launches.size() >= CudaGraphs::kMinLaunches &&
+      std::ranges::none_of(plan.launches, [](const Launch &launch) {
+        return launch.reports != nullptr;
+      });
   return kernels;
 }
 
@@ -178,10 +185,36 @@ Status CudaKernels::run(Frame &frame, CUstream stream) {
   return launch(frame, stream);
 }
 
-Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
-                           size_t count) {
+void CudaKernels::noteCapture(CUstream stream) {
   if (!captured && isCapturing(cuda, stream))
     captured = true;
+}
+
+Status CudaKernels::queue(CUfunction function, const Launch &launch,
+                          int64_t blocks, void **arguments,
+                          CUstream stream) const {
+  const KernelSummary &kernel = launch.kernel;
+  auto start = [&] {
+    CUresult result =
+        cuda.cuLaunchKernel(function, blocks, 1, 1, kernel.threads, 1, 1,
+                            kernel.sharedBytes, stream, arguments, nullptr);
+    return result ? cuda.check(result, "launching kernel " + kernel.name)
+                  : Status();
+  };
+  return launch.reports
+             ? runReporting(cuda, *launch.reports, arguments, stream, start)
+             : start();
+}
+
+Status CudaKernels::launch(const Launch &only, const KernelCall &call,
+                           CUstream stream) {
+  noteCapture(stream);
+  return queue(functions.front(), only, call.blocks, call.arguments, stream);
+}
+
+Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
+                           size_t count) {
+  noteCapture(stream);
   size_t end = first + std::min(count, functions.size() - first);
   for (size_t index = first; index < end; ++index) {
     const Launch &launch = frame.launches()[index];
@@ -191,10 +224,7 @@ Status CudaKernels::launch(Frame &frame, CUstream stream, size_t first,
     void **arguments = frame.argumentsOf(launch);
     for (BoundTensorMap &map : frame.tensorMaps())
       TC_TRY(encodeInPlace(cuda, map));
-    if (CUresult result = cuda.cuLaunchKernel(
-            functions[index], kernel.blocks, 1, 1, kernel.threads, 1, 1,
-            kernel.sharedBytes, stream, arguments, nullptr))
-      return cuda.check(result, "launching kernel " + kernel.name);
+    TC_TRY(queue(functions[index], launch, kernel.blocks, arguments, stream));
   }
   return {};
 }

@@ -9,6 +9,8 @@
 
 namespace tensorc::runtime {
 
+struct KernelCall;
+
 class CudaKernels {
 public:
   /// Loads into the current context. All of the driver's work is done on
@@ -24,6 +26,8 @@ public:
   /// `first`.
   Status launch(Frame &frame, CUstream stream, size_t first = 0,
                 size_t count = SIZE_MAX);
+  /// Queues `only`, the launch of an entry that is a tile kernel.
+  Status launch(const Launch &only, const KernelCall &call, CUstream stream);
 
   /// Unlike a context's handle, its id is never reused for another.
   unsigned long long contextId() const { return id; }
@@ -35,6 +39,9 @@ private:
   Status loadImage(const std::string &image, const std::string &arch);
   Status loadModule(const CompiledModule &compiled);
   Status loadFunction(const KernelSummary &kernel);
+  void noteCapture(CUstream stream);
+  Status queue(CUfunction function, const Launch &launch, int64_t blocks,
+               void **arguments, CUstream stream) const;
   bool contextIsAlive() const;
 
   const CudaDriver &cuda;

@@ -30,3 +30,7 @@ Status Executable::run(const Operands &operands, const RunOptions &options) {
   TC_TRY(signature.check(operands, options));
   return replay(plan, signature, operands, device, options);
 }
+
+Status Executable::launch(const KernelCall &, const RunOptions &) {
+  return invalidArgument("'", plan.name, "' is not a tile kernel");
+}

@@ -16,8 +16,10 @@ namespace tensorc::runtime {
 using HostLoader =
     std::function<Result<std::unique_ptr<HostCode>>(const CompiledModule &)>;
 
-/// What a Plan refers to. Creating one loads nothing and never touches CUDA.
-/// Safe to share among threads.
+struct KernelCall;
+
+/// What a Plan or a Kernel refers to. Creating one loads nothing and never
+/// touches CUDA. Safe to share among threads.
 class Executable : public std::enable_shared_from_this<Executable> {
 public:
   static Result<Plan> create(CompiledModule module, size_t entry,
@@ -38,6 +40,9 @@ public:
   virtual Status replay(const LaunchPlan &sized, const Signature &checked,
                         const Operands &operands, Device device,
                         const RunOptions &options) = 0;
+
+  /// In place of `run`, for an entry that is a tile kernel.
+  virtual Status launch(const KernelCall &call, const RunOptions &options);
 
   const CompiledModule module;
   const LaunchPlan &plan;

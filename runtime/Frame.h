@@ -100,7 +100,8 @@ private:
   std::pmr::vector<PackedScalar> scalars{&arena};
   std::pmr::vector<StandIn> standInList{&arena};
   std::pmr::vector<std::byte *> values{&arena};
-  std::pmr::vector<void *> arguments{&arena};
+  // Given a bare pointer, this vector would take it for its first element.
+  std::pmr::vector<void *> arguments{values.get_allocator()};
   std::pmr::vector<BoundTensorMap> boundMaps{&arena};
 };
 

@@ -3,6 +3,10 @@
 #include "runtime/Errors.h"
 #include "runtime/Executable.h"
 #include "runtime/Frame.h"
+#include "runtime/HostMemory.h"
+#include "runtime/KernelCall.h"
+#include "runtime/Reports.h"
+#include "runtime/Reused.h"
 #include "runtime/Scratch.h"
 #include "runtime/Slices.h"
 
@@ -22,6 +26,7 @@ public:
         loader(std::move(loader)) {}
 
   Status load(Device device) override;
+  Status launch(const KernelCall &call, const RunOptions &) override;
 
 private:
   Status replay(const LaunchPlan &sized, const Signature &checked,
@@ -67,6 +72,46 @@ static std::vector<MemoryRange> memoryOf(const Launch &launch,
   return memory;
 }
 
+/// `memory` gains the buffer for the `reports`, if there are any.
+static Status runKernel(const HostCode &code, const KernelSummary &kernel,
+                        const Reports *reports, void **arguments,
+                        std::vector<MemoryRange> &memory) {
+  if (!reports)
+    return code.launch(kernel, arguments, memory);
+  TC_TRY_LET(buffer, allocateHost(reports->bytes()));
+  auto *words = reinterpret_cast<uint64_t *>(buffer.get());
+  std::fill_n(words, Reports::kHeaderWords, 0);
+  arguments[reports->parameter] = static_cast<void *>(&words);
+  memory.push_back({buffer.get(), reports->bytes(), /*writable=*/true});
+  Status ran = code.launch(kernel, arguments, memory);
+  TC_TRY(reports->deliver(
+      {words, reports->usedWords({words, Reports::kHeaderWords})}, arguments));
+  return ran;
+}
+
+namespace {
+struct LaunchRoom {
+  KernelSummary kernel;
+  std::vector<MemoryRange> memory;
+};
+} // namespace
+
+Status HostExecutable::launch(const KernelCall &call, const RunOptions &) {
+  TC_TRY(load(call.device));
+  const Launch &only = plan.launches.front();
+  Reused<LaunchRoom> room;
+  room->kernel = only.kernel;
+  room->kernel.blocks = call.blocks;
+  room->memory.clear();
+  for (size_t index = 0; index < call.given.size(); ++index)
+    if (const auto *array = std::get_if<Kernel::Array>(&call.given[index]))
+      room->memory.push_back(
+          {static_cast<std::byte *>(array->data) + array->begin,
+           static_cast<size_t>(array->end - array->begin), /*writable=*/true});
+  return runKernel(*code, room->kernel, only.reports.get(), call.arguments,
+                   room->memory);
+}
+
 Status HostExecutable::replay(const LaunchPlan &sized, const Signature &checked,
                               const Operands &operands, Device device,
                               const RunOptions &options) {
@@ -85,8 +130,9 @@ Status HostExecutable::replay(const LaunchPlan &sized, const Signature &checked,
     const Launch &launch = sized.launches[index];
     if (launch.kernel.blocks == 0)
       return Status();
-    return code->launch(launch.kernel, frame.argumentsOf(launch),
-                        memoryOf(launch, frame));
+    std::vector<MemoryRange> memory = memoryOf(launch, frame);
+    return runKernel(*code, launch.kernel, launch.reports.get(),
+                     frame.argumentsOf(launch), memory);
   };
   if (sized.slices)
     return runSlices(frame, {launchAt, [] { return Status(); }});

@@ -26,11 +26,15 @@ struct KernelArgument {
   int64_t bytes = 0;
 };
 
+struct Reports;
+
 struct Launch {
   KernelSummary kernel;
   std::vector<KernelArgument> arguments;
   /// The parameters that follow `arguments`.
   std::vector<TensorMap> tensorMaps;
+  /// Null unless the kernel prints or asserts; see Reports.h.
+  std::shared_ptr<const Reports> reports;
 };
 
 /// An input that needs no protective copy when it is the very same view as the
@@ -59,6 +63,7 @@ struct Formulas {
   std::vector<Requirement> requirements;
 };
 
+struct KernelSignature;
 struct Slices;
 
 /// One entry point: launches to replay in order.
@@ -80,6 +85,9 @@ struct LaunchPlan {
   std::shared_ptr<const Formulas> formulas;
   /// Null if each launch runs once; see Slices.h.
   std::shared_ptr<const Slices> slices;
+  /// Only for a tile kernel; see KernelCall.h. It has no operands, and one
+  /// launch that takes its grid and arguments from the caller.
+  std::shared_ptr<const KernelSignature> kernel;
 };
 
 /// The result of compiling: plain data, with nothing loaded.

@@ -36,28 +36,36 @@ runtime::rowMajorStrides(std::span<const int64_t> shape) {
   return strides;
 }
 
-std::optional<ByteRange> runtime::byteRange(const TensorType &type) {
-  if (isEmpty(type.shape))
-    return ByteRange();
-  std::optional<std::vector<int64_t>> strides =
-      type.strides.empty() ? rowMajorStrides(type.shape) : type.strides;
-  if (!strides)
+std::optional<ByteRange> runtime::byteRange(DType dtype,
+                                            std::span<const int64_t> shape,
+                                            std::span<const int64_t> strides) {
+  if (std::ranges::any_of(shape, [](int64_t extent) { return extent < 0; }) ||
+      (!strides.empty() && strides.size() != shape.size()))
     return std::nullopt;
+  if (isEmpty(shape))
+    return ByteRange();
 
-  auto width = static_cast<int64_t>(byteWidth(type.dtype));
+  auto width = static_cast<int64_t>(byteWidth(dtype));
   ByteRange range{0, width};
-  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
-    int64_t &bound = (*strides)[axis] < 0 ? range.begin : range.end;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    // A row-major stride spans all of the later axes.
     int64_t reach = 0;
-    if (__builtin_mul_overflow(type.shape[axis] - 1, (*strides)[axis],
+    if (__builtin_mul_overflow(shape[axis] - 1,
+                               strides.empty() ? range.end : strides[axis],
                                &reach) ||
-        __builtin_mul_overflow(reach, width, &reach) ||
-        __builtin_add_overflow(bound, reach, &bound))
+        (!strides.empty() && __builtin_mul_overflow(reach, width, &reach)))
+      return std::nullopt;
+    int64_t &bound = reach < 0 ? range.begin : range.end;
+    if (__builtin_add_overflow(bound, reach, &bound))
       return std::nullopt;
   }
   if (int64_t size = 0; __builtin_sub_overflow(range.end, range.begin, &size))
     return std::nullopt;
   return range;
+}
+
+std::optional<ByteRange> runtime::byteRange(const TensorType &type) {
+  return byteRange(type.dtype, type.shape, type.strides);
 }
 
 unsigned runtime::elementAlignment(DType dtype) {

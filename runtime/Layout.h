@@ -33,6 +33,9 @@ std::optional<int64_t> elementCount(std::span<const int64_t> shape);
 std::optional<std::vector<int64_t>>
 rowMajorStrides(std::span<const int64_t> shape);
 
+/// Also nothing for a negative extent, or strides that miss an axis.
+std::optional<ByteRange> byteRange(DType dtype, std::span<const int64_t> shape,
+                                   std::span<const int64_t> strides);
 std::optional<ByteRange> byteRange(const TensorType &type);
 
 /// What a type's elements need: their width, or half of it for complex ones.

@@ -4,6 +4,7 @@
 
 #include "runtime/Errors.h"
 #include "runtime/Executable.h"
+#include "runtime/KernelCall.h"
 #include "runtime/ModuleChoice.h"
 #include "runtime/ModuleExecutable.h"
 #include "runtime/ModuleFormat.h"
@@ -26,17 +27,19 @@ public:
       : images(std::make_shared<std::vector<CompiledModule>>(std::move(read))) {
     for (const LaunchPlan &entry : images->front().entries)
       if (!isStage(entry, images->front()))
-        names.push_back(entry.name);
+        (entry.kernel ? kernels : functions).push_back(entry.name);
   }
 
-  Result<size_t> findEntry(std::string_view name) const;
-  Target defaultTarget() const;
-  Result<Plan> planForHost(size_t entry);
+  Result<Plan> plan(std::string_view name, bool isKernel, Target target);
 
   const SharedImages images;
-  std::vector<std::string> names;
+  std::vector<std::string> functions;
+  std::vector<std::string> kernels;
 
 private:
+  Result<size_t> findEntry(std::string_view name, bool isKernel) const;
+  Target defaultTarget() const;
+  Result<Plan> planForHost(size_t entry);
   Result<std::unique_ptr<HostCode>> load(const CompiledModule &image,
                                          size_t entry);
 
@@ -45,7 +48,9 @@ private:
   std::shared_ptr<SharedObject> hostCode;
 };
 
-Result<size_t> Module::Contents::findEntry(std::string_view name) const {
+Result<size_t> Module::Contents::findEntry(std::string_view name,
+                                           bool isKernel) const {
+  const std::vector<std::string> &names = isKernel ? kernels : functions;
   const std::vector<LaunchPlan> &all = images->front().entries;
   std::string list;
   for (size_t entry = 0; entry < names.size(); ++entry) {
@@ -54,12 +59,18 @@ Result<size_t> Module::Contents::findEntry(std::string_view name) const {
              all.begin();
     list += (list.empty() ? "" : ", ") + names[entry];
   }
+  if (std::ranges::count(isKernel ? functions : kernels, name))
+    return invalidArgument("the module's '", name, "' is a ",
+                           isKernel ? "function, not a tile kernel"
+                                    : "tile kernel, not a function");
+  const char *several = isKernel ? "kernels" : "entries";
   if (names.empty())
-    return invalidArgument("the module has no entries");
+    return invalidArgument("the module has no ", several);
   if (name.empty())
-    return invalidArgument(
-        "the module has several entries, so one must be named: ", list);
-  return invalidArgument("the module has no entry '", name, "'; it has ", list);
+    return invalidArgument("the module has several ", several,
+                           ", so one must be named: ", list);
+  return invalidArgument("the module has no ", isKernel ? "kernel" : "entry",
+                         " '", name, "'; it has ", list);
 }
 
 Target Module::Contents::defaultTarget() const {
@@ -98,7 +109,9 @@ Module::Module(std::shared_ptr<Contents> contents)
 static bool sameSignature(const LaunchPlan &first, const LaunchPlan &second) {
   return first.name == second.name && first.inputs == second.inputs &&
          first.scalars == second.scalars && first.outputs == second.outputs &&
-         !first.formulas == !second.formulas;
+         !first.formulas == !second.formulas &&
+         !first.kernel == !second.kernel &&
+         (!first.kernel || *first.kernel == *second.kernel);
 }
 
 Result<Module> Module::fromBytes(std::string_view bytes) {
@@ -143,23 +156,36 @@ Result<Module> Module::fromFile(const std::string &path) {
 }
 
 const std::vector<std::string> &Module::entries() const {
-  return contents->names;
+  return contents->functions;
 }
 
-Result<Plan> Module::plan(std::string_view entry, Target target) const {
-  TC_TRY_LET(index, contents->findEntry(entry));
+const std::vector<std::string> &Module::kernels() const {
+  return contents->kernels;
+}
+
+Result<Plan> Module::Contents::plan(std::string_view name, bool isKernel,
+                                    Target target) {
+  TC_TRY_LET(index, findEntry(name, isKernel));
   if (target == Target::Auto)
-    target = contents->defaultTarget();
+    target = defaultTarget();
   if (target != Target::Cuda && target != Target::Cpu)
     return invalidArgument("a module's target is auto, cuda or cpu, not ",
                            toString(target));
   auto planEntry = [&](size_t number) {
-    return target == Target::Cuda ? planForGpus(contents->images, number)
-                                  : contents->planForHost(number);
+    return target == Target::Cuda ? planForGpus(images, number)
+                                  : planForHost(number);
   };
-  const std::vector<CompiledModule> &images = *contents->images;
-  auto image = std::ranges::find(images, target, &CompiledModule::target);
-  if (image != images.end() && SparseProgram::isIn(image->entries[index]))
+  auto image = std::ranges::find(*images, target, &CompiledModule::target);
+  if (image != images->end() && SparseProgram::isIn(image->entries[index]))
     return makeSparsePlan(*image, index, planEntry);
   return planEntry(index);
+}
+
+Result<Plan> Module::plan(std::string_view entry, Target target) const {
+  return contents->plan(entry, /*isKernel=*/false, target);
+}
+
+Result<Kernel> Module::kernel(std::string_view entry, Target target) const {
+  TC_TRY_LET(plan, contents->plan(entry, /*isKernel=*/true, target));
+  return toKernel(plan);
 }

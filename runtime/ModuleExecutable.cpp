@@ -6,6 +6,7 @@
 #include "runtime/CudaDriver.h"
 #include "runtime/Errors.h"
 #include "runtime/Executable.h"
+#include "runtime/KernelCall.h"
 #include "runtime/ModuleChoice.h"
 
 #include <atomic>
@@ -41,6 +42,11 @@ public:
   Status load(Device device) override {
     TC_TRY_LET(chosen, executableFor(device));
     return chosen->load(device);
+  }
+
+  Status launch(const KernelCall &call, const RunOptions &options) override {
+    TC_TRY_LET(chosen, executableFor(call.device));
+    return chosen->launch(call, options);
   }
 
 private:

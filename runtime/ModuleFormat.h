@@ -20,7 +20,7 @@ namespace tensorc::runtime {
 inline constexpr std::string_view kModuleMagic = "\x89TCM\r\n\x1a\n";
 
 /// The newest format that this release reads.
-inline constexpr uint32_t kModuleFormatVersion = 2;
+inline constexpr uint32_t kModuleFormatVersion = 3;
 
 /// The bytes of a file that holds `modules`: one program, compiled for one or
 /// more targets and architectures.

@@ -1,10 +1,12 @@
 //===- ModuleReader.cpp - From a .tcm file to compiled modules ------------===//
 
 #include "runtime/Errors.h"
+#include "runtime/KernelCall.h"
 #include "runtime/ModuleFormat.h"
 #include "runtime/ModuleHeader.h"
 #include "runtime/ModuleVerifier.h"
 #include "runtime/Module_generated.h"
+#include "runtime/Reports.h"
 #include "runtime/Slices.h"
 
 using namespace tensorc;
@@ -58,6 +60,17 @@ static TensorMap readTensorMap(const format::TensorMap *map) {
           map->swizzle_bytes()};
 }
 
+static ReportSite readSite(const format::ReportSite *site) {
+  return {static_cast<ReportSite::Kind>(site->kind()), site->text()->str(),
+          site->location()->str(), readDType(site->dtype()),
+          readNumbers(site->shape())};
+}
+
+static Kernel::Parameter readParameter(const format::KernelParameter *stored) {
+  return {readDType(stored->dtype()), stored->is_pointer(),
+          stored->is_written(), stored->multiple_of()};
+}
+
 static Result<Launch> readLaunch(const format::Command &command) {
   const format::Launch *stored = command.action_as_Launch();
   if (!stored)
@@ -77,6 +90,10 @@ static Result<Launch> readLaunch(const format::Command &command) {
   }
   if (stored->tensor_maps())
     launch.tensorMaps = readAll(stored->tensor_maps(), readTensorMap);
+  if (const format::Reports *reports = stored->reports())
+    launch.reports = std::make_shared<Reports>(
+        Reports{reports->name()->str(), reports->parameter(),
+                readAll(reports->sites(), readSite)});
   return launch;
 }
 
@@ -128,6 +145,9 @@ static Result<LaunchPlan> readEntry(const format::Entry &entry) {
   if (const format::Slices *slices = entry.slices())
     plan.slices = std::make_shared<Slices>(Slices{
         readAll(slices->sections(), readSection), slices->is_divisible()});
+  if (entry.kernel_parameters())
+    plan.kernel = std::make_shared<KernelSignature>(
+        KernelSignature{readAll(entry.kernel_parameters(), readParameter)});
   if (entry.formulas()) {
     TC_TRY_LET(formulas, readFormulas(*entry.formulas()));
     plan.formulas = std::make_shared<Formulas>(std::move(formulas));

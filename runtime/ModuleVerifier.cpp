@@ -4,9 +4,12 @@
 
 #include "runtime/Binding.h"
 #include "runtime/Errors.h"
+#include "runtime/KernelCall.h"
 #include "runtime/Layout.h"
+#include "runtime/Reports.h"
 #include "runtime/Slices.h"
 
+#include <bit>
 #include <set>
 
 using namespace tensorc;
@@ -86,7 +89,31 @@ static Status verifyLaunch(const Launch &launch, const LaunchPlan &plan) {
   TC_TRY(verifyCount("shared bytes", launch.kernel.sharedBytes, INT32_MAX));
   for (const KernelArgument &argument : launch.arguments)
     TC_TRY(verifyArgument(argument, plan));
+  if (launch.reports && !plan.kernel)
+    TC_TRY(verifyReports(*launch.reports, launch.arguments.size()));
   return verifyTensorMaps(launch);
+}
+
+static Status verifyKernel(const LaunchPlan &plan) {
+  if (plan.launches.size() != 1 || !plan.launches[0].arguments.empty() ||
+      plan.formulas || plan.slices)
+    return invalidArgument("a tile kernel must be a single launch that has no "
+                           "arguments of its own");
+  const std::vector<Kernel::Parameter> &parameters = plan.kernel->parameters;
+  for (const Kernel::Parameter &parameter : parameters) {
+    TC_TRY(validate({parameter.dtype}, "a parameter"));
+    if (parameter.multipleOf < 1 ||
+        !std::has_single_bit<uint64_t>(parameter.multipleOf))
+      return invalidArgument(
+          "a parameter must be a multiple of a power of two, not of ",
+          parameter.multipleOf);
+    if (elementAlignment(parameter.dtype) != byteWidth(parameter.dtype))
+      return invalidArgument("a tile kernel cannot take ",
+                             toString(parameter.dtype));
+  }
+  if (const Reports *reports = plan.launches[0].reports.get())
+    return verifyReports(*reports, parameters.size() + 1 + kGridAxes);
+  return {};
 }
 
 static Status verifyOperands(const LaunchPlan &plan) {
@@ -106,6 +133,8 @@ static Status verifyOperands(const LaunchPlan &plan) {
 }
 
 static Status verifyEntry(const LaunchPlan &plan) {
+  if (plan.kernel)
+    TC_TRY(verifyKernel(plan));
   TC_TRY(verifyOperands(plan));
   TC_TRY(verifyCount("workspace bytes", plan.workspaceBytes, INT64_MAX));
   for (const Launch &launch : plan.launches)

@@ -1,8 +1,10 @@
 //===- ModuleWriter.cpp - From compiled modules to a .tcm file ------------===//
 
+#include "runtime/KernelCall.h"
 #include "runtime/ModuleFormat.h"
 #include "runtime/ModuleHeader.h"
 #include "runtime/Module_generated.h"
+#include "runtime/Reports.h"
 #include "runtime/Slices.h"
 #include "runtime/Sparse/Program.h"
 
@@ -18,9 +20,11 @@ public:
   std::string finish(std::span<const CompiledModule> modules);
 
 private:
+  void need(uint32_t format) { version = std::max(version, format); }
+
   uint8_t write(DType dtype) {
     if (dtype > DType::C128)
-      version = 2;
+      need(2);
     return static_cast<uint8_t>(dtype);
   }
   static int64_t write(int64_t number) { return number; }
@@ -35,6 +39,9 @@ private:
   Offset<format::Tensor> write(const TensorType &type);
   Offset<format::Argument> write(const KernelArgument &argument);
   Offset<format::TensorMap> write(const TensorMap &map);
+  Offset<format::ReportSite> write(const ReportSite &site);
+  Offset<format::Reports> write(const Reports &reports);
+  Offset<format::KernelParameter> write(const Kernel::Parameter &parameter);
   Offset<format::Command> write(const Launch &launch);
   Offset<format::InPlacePair> write(const InPlacePair &pair);
   Offset<format::Window> write(const Window &window);
@@ -80,20 +87,48 @@ static_assert(int{KernelArgument::Input} == format::ArgumentKind_Input &&
 
 Offset<format::Argument> Writer::write(const KernelArgument &argument) {
   if (argument.kind == KernelArgument::Number)
-    version = 2;
+    need(2);
   return format::CreateArgument(
       builder, static_cast<format::ArgumentKind>(argument.kind), argument.index,
       argument.bytes);
 }
 
 Offset<format::TensorMap> Writer::write(const TensorMap &map) {
-  version = 2;
+  need(2);
   auto extents = writeAll(map.extents);
   auto strides = writeAll(map.strideBytes);
   auto box = writeAll(map.box);
   return format::CreateTensorMap(builder, map.argument, map.offsetBytes,
                                  map.elementBytes, map.roundsToTf32, extents,
                                  strides, box, map.swizzleBytes);
+}
+
+static_assert(int{ReportSite::Assertion} == format::ReportKind_Assertion &&
+              int{ReportSite::Text} == format::ReportKind_Text &&
+              int{ReportSite::Decimal} == format::ReportKind_Decimal &&
+              int{ReportSite::Hexadecimal} == format::ReportKind_Hexadecimal);
+
+Offset<format::ReportSite> Writer::write(const ReportSite &site) {
+  auto text = write(site.text);
+  auto location = write(site.location);
+  auto shape = writeAll(site.shape);
+  return format::CreateReportSite(builder,
+                                  static_cast<format::ReportKind>(site.kind),
+                                  text, location, write(site.dtype), shape);
+}
+
+Offset<format::Reports> Writer::write(const Reports &reports) {
+  need(3);
+  auto name = write(reports.name);
+  auto sites = writeAll(reports.sites);
+  return format::CreateReports(builder, name, reports.parameter, sites);
+}
+
+Offset<format::KernelParameter>
+Writer::write(const Kernel::Parameter &parameter) {
+  return format::CreateKernelParameter(builder, write(parameter.dtype),
+                                       parameter.isPointer, parameter.isWritten,
+                                       parameter.multipleOf);
 }
 
 Offset<format::Command> Writer::write(const Launch &launch) {
@@ -103,9 +138,10 @@ Offset<format::Command> Writer::write(const Launch &launch) {
   auto schedule = write(kernel.schedule);
   auto arguments = writeAll(launch.arguments);
   auto maps = launch.tensorMaps.empty() ? 0 : writeAll(launch.tensorMaps);
-  auto action =
-      format::CreateLaunch(builder, name, problem, schedule, kernel.blocks,
-                           kernel.threads, kernel.sharedBytes, arguments, maps);
+  auto reports = launch.reports ? write(*launch.reports) : 0;
+  auto action = format::CreateLaunch(
+      builder, name, problem, schedule, kernel.blocks, kernel.threads,
+      kernel.sharedBytes, arguments, maps, reports);
   return format::CreateCommand(builder, format::Action_Launch, action.Union());
 }
 
@@ -123,7 +159,7 @@ Offset<format::Requirement> Writer::write(const Requirement &requirement) {
 }
 
 Offset<format::Formulas> Writer::write(const Formulas &formulas) {
-  version = 2;
+  need(2);
   auto numbers = writeAll(formulas.numbers);
   auto requirements = writeAll(formulas.requirements);
   return format::CreateFormulas(builder, formulas.symbols, numbers,
@@ -154,14 +190,16 @@ Offset<format::Section> Writer::write(const Section &section) {
 }
 
 Offset<format::Slices> Writer::write(const Slices &slices) {
-  version = 2;
+  need(2);
   return format::CreateSlices(builder, writeAll(slices.sections),
                               slices.isDivisible);
 }
 
 Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   if (SparseProgram::isIn(plan))
-    version = 2;
+    need(2);
+  if (plan.kernel)
+    need(3);
   auto name = write(plan.name);
   auto inputs = writeAll(plan.inputs);
   auto outputs = writeAll(plan.outputs);
@@ -172,9 +210,10 @@ Offset<format::Entry> Writer::write(const LaunchPlan &plan) {
   auto steps = writeAll(plan.steps);
   auto formulas = plan.formulas ? write(*plan.formulas) : 0;
   auto slices = plan.slices ? write(*plan.slices) : 0;
+  auto parameters = plan.kernel ? writeAll(plan.kernel->parameters) : 0;
   return format::CreateEntry(builder, name, inputs, outputs, scalars,
                              hiddenInputs, inPlace, plan.workspaceBytes,
-                             commands, steps, formulas, slices);
+                             commands, steps, formulas, slices, parameters);
 }
 
 Offset<format::Image> Writer::write(const CompiledModule &module) {

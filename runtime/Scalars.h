@@ -20,6 +20,12 @@ struct alignas(16) PackedScalar {
 Result<PackedScalar> packScalar(const Scalar &scalar, DType dtype,
                                 size_t position);
 
+/// The number that a tensor of `dtype` stores at `value`.
+Scalar loadScalar(DType dtype, const void *value);
+
+/// With all of its digits, for messages.
+std::string spell(const Scalar &scalar);
+
 } // namespace tensorc::runtime
 
 #endif // TENSORC_RUNTIME_SCALARS_H

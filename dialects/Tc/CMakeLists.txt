@@ -1,4 +1,5 @@
-tensorc_library(TensorcTcDialect MLIR USES TensorcEinsum TensorcRuntime)
+tensorc_library(TensorcTcDialect MLIR USES TensorcEinsum TensorcRuntime
+                TensorcTileDialect)
 tensorc_tablegen(TensorcTcDialect TcOps.td TcDialect.h.inc -gen-dialect-decls)
 tensorc_tablegen(TensorcTcDialect TcOps.td TcDialect.cpp.inc -gen-dialect-defs)
 tensorc_tablegen(TensorcTcDialect TcOps.td TcEnums.h.inc -gen-enum-decls)
@@ -13,3 +14,7 @@ tensorc_tablegen(TensorcTcDialect TcOps.td tc-dialect.md -gen-dialect-doc)
 set(only "\"-op-include-regex=jvp|vjp|detach\"")
 tensorc_tablegen(TensorcTcDialect DerivativeOps.td DerivativeOps.h.inc -gen-op-decls ${only})
 tensorc_tablegen(TensorcTcDialect DerivativeOps.td DerivativeOps.cpp.inc -gen-op-defs ${only})
+
+set(only -op-include-regex=tc.call)
+tensorc_tablegen(TensorcTcDialect CallOp.td CallOp.h.inc -gen-op-decls ${only})
+tensorc_tablegen(TensorcTcDialect CallOp.td CallOp.cpp.inc -gen-op-defs ${only})

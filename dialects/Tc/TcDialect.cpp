@@ -1,5 +1,6 @@
 //===- TcDialect.cpp - The tc dialect and its attributes ------------------===//
 
+#include "dialects/Tc/CallOp.h"
 #include "dialects/Tc/DerivativeOps.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/Formulas.h"
@@ -21,7 +22,7 @@ void TcDialect::initialize() {
 #define GET_OP_LIST
 #include "dialects/Tc/TcOps.cpp.inc"
       >();
-  addOperations<JvpOp, VjpOp, DetachOp>();
+  addOperations<JvpOp, VjpOp, DetachOp, CallOp>();
 }
 
 /// `type` in the default layout.

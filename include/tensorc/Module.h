@@ -3,7 +3,7 @@
 #ifndef TENSORC_MODULE_H
 #define TENSORC_MODULE_H
 
-#include "tensorc/Plan.h"
+#include "tensorc/Kernel.h"
 
 namespace tensorc {
 
@@ -30,6 +30,13 @@ public:
   /// Its workspace size is enough for all of them.
   Result<Plan> plan(std::string_view entry = {},
                     Target target = Target::Auto) const;
+
+  /// The names of the program's public tile kernels.
+  const std::vector<std::string> &kernels() const;
+
+  /// As `plan`, for the tile kernel `entry`.
+  Result<Kernel> kernel(std::string_view entry = {},
+                        Target target = Target::Auto) const;
 
 private:
   class Contents;

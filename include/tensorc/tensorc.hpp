@@ -11,6 +11,7 @@
 #include "tensorc/Einsum.h"
 #include "tensorc/Expr.h"
 #include "tensorc/Gradients.h"
+#include "tensorc/Kernel.h"
 #include "tensorc/Module.h"
 #include "tensorc/Plan.h"
 #include "tensorc/Scalar.h"

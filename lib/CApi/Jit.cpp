@@ -1,6 +1,7 @@
 //===- Jit.cpp - Compiling and einsum, for C ------------------------------===//
 
 #include "runtime/CApi/Convert.h"
+#include "runtime/CApi/Kernel.h"
 #include "tensorc/Einsum.h"
 
 #include <algorithm>
@@ -38,6 +39,21 @@ tensorc_status tensorc_compile(const char *mlir, const char *entry,
     return givePlan(compile(mlir, textOrEmpty(entry), chosen,
                             source_name ? source_name : "<program>"),
                     plan);
+  });
+}
+
+tensorc_status tensorc_compile_kernel(const char *mlir, const char *entry,
+                                      const char *source_name,
+                                      const tensorc_compile_options *options,
+                                      tensorc_kernel **kernel) {
+  return guard([&]() -> Status {
+    TC_TRY(clearResult(kernel, "the place for the kernel"));
+    TC_TRY(require(mlir, "the program"));
+    CompileOptions chosen;
+    TC_TRY(readCompileOptions(options, chosen));
+    return giveKernel(compileKernel(mlir, textOrEmpty(entry), chosen,
+                                    source_name ? source_name : "<kernel>"),
+                      kernel);
   });
 }
 

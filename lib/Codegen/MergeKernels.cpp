@@ -44,8 +44,20 @@ struct MergeKernels : tensorc::impl::MergeKernelsBase<MergeKernels> {
         getOperation().lookupSymbol(codegen::kKernelModuleName);
     if (!kernels)
       return;
-    auto all =
-        llvm::to_vector(kernels->getRegion(0).getOps<FunctionOpInterface>());
+    // The code of a tile kernel is found by its declaration, and has its lines.
+    SmallVector<plan::LaunchOp> launches;
+    DenseSet<StringAttr> launched;
+    for (auto function : getOperation().getOps<FunctionOpInterface>()) {
+      for (auto launch : function.getFunctionBody().getOps<plan::LaunchOp>()) {
+        launches.push_back(launch);
+        launched.insert(launch.getKernel().getLeafReference());
+      }
+    }
+    auto all = llvm::filter_to_vector(
+        kernels->getRegion(0).getOps<FunctionOpInterface>(),
+        [&](FunctionOpInterface kernel) {
+          return launched.contains(kernel.getNameAttr());
+        });
     if (all.size() < 2)
       return;
 
@@ -61,11 +73,10 @@ struct MergeKernels : tensorc::impl::MergeKernelsBase<MergeKernels> {
       twins[SymbolTable::getSymbolName(kernel)] = FlatSymbolRefAttr::get(*twin);
       kernel->erase();
     }
-    for (auto function : getOperation().getOps<FunctionOpInterface>())
-      for (auto launch : function.getFunctionBody().getOps<plan::LaunchOp>())
-        if (auto twin = twins.lookup(launch.getKernel().getLeafReference()))
-          launch.setKernelAttr(
-              SymbolRefAttr::get(launch.getKernel().getRootReference(), twin));
+    for (plan::LaunchOp launch : launches)
+      if (auto twin = twins.lookup(launch.getKernel().getLeafReference()))
+        launch.setKernelAttr(
+            SymbolRefAttr::get(launch.getKernel().getRootReference(), twin));
   }
 };
 } // namespace

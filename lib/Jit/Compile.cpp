@@ -2,9 +2,11 @@
 
 #include "tensorc/Compile.h"
 
+#include "dialects/Tile/TileOps.h"
 #include "lib/Jit/Caches.h"
 #include "lib/Jit/Targets.h"
 #include "lib/Target/Diagnostics.h"
+#include "runtime/KernelCall.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -12,6 +14,8 @@
 #include "llvm/ADT/StringExtras.h"
 
 using namespace tensorc;
+using llvm::isa;
+using mlir::FunctionOpInterface;
 using mlir::func::FuncOp;
 
 static Result<jit::Program> parse(mlir::MLIRContext &context,
@@ -26,52 +30,77 @@ static Result<jit::Program> parse(mlir::MLIRContext &context,
   return module;
 }
 
-static Result<FuncOp> findEntry(mlir::ModuleOp module, std::string_view name,
-                                std::string_view sourceName) {
-  llvm::SmallVector<FuncOp> functions;
+static Result<FunctionOpInterface> findEntry(mlir::ModuleOp module,
+                                             std::string_view name,
+                                             bool isKernel,
+                                             std::string_view sourceName) {
+  llvm::SmallVector<FunctionOpInterface> entries;
   llvm::SmallVector<llvm::StringRef> names;
-  for (FuncOp function : module.getOps<FuncOp>()) {
-    if (!function.isPublic())
+  for (auto entry : module.getOps<FunctionOpInterface>()) {
+    if (!entry.isPublic() ||
+        !(isKernel ? isa<tile::KernelOp>(entry) : isa<FuncOp>(entry)))
       continue;
-    if (function.getName() == llvm::StringRef(name))
-      return function;
-    functions.push_back(function);
-    names.push_back(function.getName());
+    if (entry.getName() == llvm::StringRef(name))
+      return entry;
+    entries.push_back(entry);
+    names.push_back(entry.getName());
   }
-  if (functions.empty())
-    return invalidArgument(sourceName, " has no public function");
+  const char *kind = isKernel ? "kernel" : "function";
+  if (entries.empty())
+    return invalidArgument(sourceName, " has no public ", kind);
   if (!name.empty())
-    return invalidArgument(sourceName, " has no public function '", name,
+    return invalidArgument(sourceName, " has no public ", kind, " '", name,
                            "'; it has ", llvm::join(names, ", "));
-  if (functions.size() > 1)
-    return invalidArgument(sourceName,
-                           " has several public functions, so one must be "
-                           "named: ",
-                           llvm::join(names, ", "));
-  return functions.front();
+  if (entries.size() > 1)
+    return invalidArgument(
+        sourceName, " has several public ", kind,
+        "s, so one must be named: ", llvm::join(names, ", "));
+  return entries.front();
 }
 
-/// Only the entry is compiled, so other functions cost no time and no errors.
-static void dropOtherEntries(mlir::ModuleOp module, FuncOp entry) {
-  for (FuncOp function : llvm::make_early_inc_range(module.getOps<FuncOp>())) {
-    if (function == entry)
+/// Only the entry is compiled, so the others cost no time and no errors. The
+/// pipeline drops the private kernels that nothing calls.
+static void dropOtherEntries(mlir::ModuleOp module, FunctionOpInterface entry) {
+  for (auto other :
+       llvm::make_early_inc_range(module.getOps<FunctionOpInterface>())) {
+    if (other == entry)
       continue;
-    if (function.symbolKnownUseEmpty(module))
-      function.erase();
+    if (isa<tile::KernelOp>(entry) || other.symbolKnownUseEmpty(module))
+      other.erase();
     else
-      function.setPrivate();
+      other.setPrivate();
   }
+}
+
+static Result<Plan> compileEntry(std::string_view mlir, std::string_view entry,
+                                 bool isKernel, const CompileOptions &options,
+                                 std::string_view sourceName) {
+  auto build = [&](mlir::MLIRContext &context) -> Result<jit::Program> {
+    TC_TRY_LET(module, parse(context, mlir, sourceName));
+    TC_TRY_LET(found, findEntry(*module, entry, isKernel, sourceName));
+    dropOtherEntries(*module, found);
+    return std::move(module);
+  };
+  TC_TRY_LET(resolved, jit::resolveTarget(options, std::nullopt));
+  // The code of a tile kernel holds its source locations.
+  bool holdsLocations =
+      mlir.find(tile::KernelOp::getOperationName()) != mlir.npos;
+  return jit::findOrCompile(
+      {mlir, entry, resolved, isKernel, holdsLocations ? sourceName : ""},
+      resolved, build);
 }
 
 Result<Plan> tensorc::compile(std::string_view mlir, std::string_view entry,
                               const CompileOptions &options,
                               std::string_view sourceName) {
-  auto build = [&](mlir::MLIRContext &context) -> Result<jit::Program> {
-    TC_TRY_LET(module, parse(context, mlir, sourceName));
-    TC_TRY_LET(function, findEntry(*module, entry, sourceName));
-    dropOtherEntries(*module, function);
-    return std::move(module);
-  };
-  TC_TRY_LET(resolved, jit::resolveTarget(options, std::nullopt));
-  return jit::findOrCompile({mlir, entry, resolved}, resolved, build);
+  return compileEntry(mlir, entry, /*isKernel=*/false, options, sourceName);
+}
+
+Result<Kernel> tensorc::compileKernel(std::string_view mlir,
+                                      std::string_view entry,
+                                      const CompileOptions &options,
+                                      std::string_view sourceName) {
+  TC_TRY_LET(plan, compileEntry(mlir, entry, /*isKernel=*/true,
+                                {options.target, options.arch}, sourceName));
+  return runtime::toKernel(plan);
 }

@@ -5,6 +5,7 @@
 #include "dialects/Plan/ChainOp.h"
 #include "dialects/Tc/Formulas.h"
 #include "lib/Jit/BorrowedContext.h"
+#include "dialects/Tile/TileOps.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Schedule/ChainLayout.h"
 #include "lib/Schedule/Choose.h"
@@ -23,6 +24,9 @@ using namespace tensorc::jit;
 Result<PlannedProgram> PlannedProgram::of(ModuleOp program,
                                           const CompileOptions &options,
                                           unsigned variant) {
+  // Made-up operands could send a tile kernel anywhere in memory.
+  if (!program.getOps<tile::KernelOp>().empty())
+    return invalidArgument("a program with tile kernels cannot be timed");
   OwningOpRef<ModuleOp> module = program.clone();
   target::DiagnosticCollector diagnostics(program.getContext());
   PassManager passes(program.getContext());

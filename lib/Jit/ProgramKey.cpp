@@ -25,8 +25,10 @@ ProgramKey::ProgramKey(Source source, const CompileOptions &resolved) {
 }
 
 ProgramKey::ProgramKey(std::string_view mlir, std::string_view entry,
-                       const CompileOptions &resolved)
-    : ProgramKey(Source::Mlir, resolved) {
+                       const CompileOptions &resolved, bool isKernel,
+                       std::string_view sourceName)
+    : ProgramKey(isKernel ? Source::Kernel : Source::Mlir, resolved) {
+  add(sourceName);
   add(entry);
   add(mlir);
 }

@@ -37,15 +37,17 @@ public:
       add(*output);
   }
 
+  /// The entry is a function, or with `isKernel` a tile kernel.
   ProgramKey(std::string_view mlir, std::string_view entry,
-             const CompileOptions &resolved);
+             const CompileOptions &resolved, bool isKernel = false,
+             std::string_view sourceName = {});
 
   ProgramKey(const expr::Graph &graph, const CompileOptions &resolved);
 
   llvm::StringRef bytes() const { return buffer; }
 
 private:
-  enum class Source { Einsum, Mlir, Graph };
+  enum class Source { Einsum, Mlir, Graph, Kernel };
   ProgramKey(Source source, const CompileOptions &resolved);
 
   void add(int64_t number);

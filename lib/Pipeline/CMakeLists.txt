@@ -1,6 +1,6 @@
 tensorc_library(TensorcPipeline MLIR USES
   TensorcTcDialect TensorcTcTransforms TensorcGradients
-  TensorcPlanDialect TensorcPlanTransforms
+  TensorcPlanDialect TensorcPlanTransforms TensorcLaunchTransforms
   TensorcSlicing TensorcCodegen
   TensorcTileDialect TensorcTileCodegen
   TensorcSimtTransforms TensorcSimtCodegen

@@ -8,6 +8,7 @@
 #include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Tile/Passes.h"
 #include "lib/Gradients/Passes.h"
+#include "lib/Pipeline/Entries.h"
 #include "lib/Schedule/Choose.h"
 #include "lib/Schedule/CpuSchedule.h"
 #include "lib/Slicing/Passes.h"
@@ -15,7 +16,7 @@
 #include "lib/Target/Diagnostics.h"
 #include "lib/Target/Machines.h"
 #include "lib/Target/Passes.h"
-#include "lib/Transforms/Plan/ExtractPlan.h"
+#include "lib/Transforms/Launch/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Simt/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
@@ -112,6 +113,10 @@ void tensorc::buildPipeline(OpPassManager &passes,
   // The simulator runs the GPU's kernels, so the two part ways only in LLVM.
   bool forGpu = options.target != Target::Cpu;
   if (stage <= Stage::PlannedNests) {
+    passes.addPass(createSpecializeCalls());
+    // The buffer for reports is none of the caller's arrays.
+    passes.addPass(createMarkReadOnly());
+    passes.addPass(createLowerReports());
     passes.addPass(createTileExpand());
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
@@ -167,21 +172,17 @@ tensorc::compileModule(ModuleOp module, const CompileOptions &options,
   if (failed(passes.run(module)))
     return diagnostics.status();
 
-  runtime::CompiledModule compiled{options.target, options.arch};
-  for (auto function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic())
-      continue;
-    FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
-    if (failed(entry))
-      return diagnostics.status();
-    if (options.memoryLimit && runtime::SparseProgram::isIn(*entry))
+  FailureOr<std::vector<runtime::LaunchPlan>> entries = extractEntries(module);
+  if (failed(entries))
+    return diagnostics.status();
+  for (const runtime::LaunchPlan &entry : *entries) {
+    if (options.memoryLimit && runtime::SparseProgram::isIn(entry))
       return invalidArgument(
           "a program with sparse tensors cannot keep a memory limit");
     TC_TRY(runtime::checkMemoryLimit(
-        entry->formulas ? kDynamic : entry->workspaceBytes, options));
-    compiled.entries.push_back(std::move(*entry));
+        entry.formulas ? kDynamic : entry.workspaceBytes, options));
   }
   TC_TRY_LET(code, target::generateCode(module, options));
-  compiled.code = std::move(code);
-  return compiled;
+  return runtime::CompiledModule{options.target, options.arch, std::move(code),
+                                 *std::move(entries)};
 }

@@ -12,6 +12,7 @@
 #include "lib/Pipeline/TargetOption.h"
 #include "lib/Slicing/Passes.h"
 #include "lib/Target/Passes.h"
+#include "lib/Transforms/Launch/Passes.h"
 #include "lib/Transforms/Plan/Passes.h"
 #include "lib/Transforms/Simt/Passes.h"
 #include "lib/Transforms/Tc/Passes.h"
@@ -71,6 +72,7 @@ void tensorc::registerPasses() {
   registerTcPasses();
   registerPlanPasses();
   registerTileTransformsPasses();
+  registerLaunchPasses();
   registerSlicingPasses();
   registerCodegenPasses();
   registerTileCodegenPasses();

@@ -7,6 +7,7 @@
 #include "lib/Target/Machines.h"
 #include "lib/Target/Passes.h"
 #include "lib/Target/Simulator/Instrument.h"
+#include "lib/Target/SourceLines.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -55,7 +56,7 @@ public:
 
 private:
   Status lowerForCuda(mlir::Operation *kernels, std::string_view arch);
-  Status lowerForSim(mlir::Operation *kernels, std::string_view arch);
+  Status lowerForSim(mlir::ModuleOp program, std::string_view arch);
   Status lowerForCpu(mlir::Operation *kernels);
 
   Status select(Result<std::unique_ptr<llvm::TargetMachine>> created);
@@ -94,7 +95,7 @@ Status Backend::lower(mlir::ModuleOp program, const CompileOptions &options) {
   if (forCpu)
     return lowerForCpu(kernels);
   if (options.target == Target::Sim)
-    return lowerForSim(kernels, options.arch);
+    return lowerForSim(program, options.arch);
   return lowerForCuda(kernels, options.arch);
 }
 
@@ -110,9 +111,10 @@ Status Backend::lowerForCuda(mlir::Operation *kernels, std::string_view arch) {
   return optimize(kGpuPasses);
 }
 
-Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
+Status Backend::lowerForSim(mlir::ModuleOp program, std::string_view arch) {
+  SourceLines lines(program);
   TC_TRY(select(createGpuMachine(arch)));
-  TC_TRY(translate(kernels));
+  TC_TRY(translate(findKernels(program)));
   TC_TRY(optimize(kGpuPasses));
 
   // The checks cost more than the code between them, so compile it cheaply.
@@ -120,6 +122,7 @@ Status Backend::lowerForSim(mlir::Operation *kernels, std::string_view arch) {
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   TC_TRY(sim::instrument(*module));
+  lines.announce(*module);
   addHostEntries(*module);
   concealBf16Bits(*module);
   return {};

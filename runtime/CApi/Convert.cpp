@@ -3,10 +3,7 @@
 #include "runtime/CApi/Convert.h"
 
 #include "runtime/Layout.h"
-#include "runtime/NarrowFloat.h"
-
-#include <cmath>
-#include <cstring>
+#include "runtime/Scalars.h"
 
 using namespace tensorc;
 
@@ -44,69 +41,10 @@ Result<Device> capi::readDevice(tensorc_device device) {
   return Device{static_cast<Device::Kind>(device.kind), device.ordinal};
 }
 
-template <typename T>
-static T load(const void *address) {
-  T value;
-  std::memcpy(static_cast<void *>(&value), address, sizeof(T));
-  return value;
-}
-
-static double widen(int bits, runtime::NarrowFloat format) {
-  double sign = bits & format.signBit() ? -1 : 1;
-  int magnitude = bits & (format.signBit() - 1);
-  if (magnitude >= format.firstSpecial())
-    return format.hasInfinity && magnitude == format.firstSpecial()
-               ? sign * INFINITY
-               : NAN;
-  // One unit of the exponent's field stands for the leading one.
-  int doublings = std::max((magnitude >> format.fractionBits) - 1, 0);
-  return sign *
-         std::ldexp(magnitude - (doublings << format.fractionBits),
-                    format.leastExponent() + doublings - format.fractionBits);
-}
-
-static Scalar loadScalar(DType dtype, const void *value) {
-  switch (dtype) {
-  case DType::Bool:
-    return load<uint8_t>(value) != 0;
-  case DType::I8:
-    return load<int8_t>(value);
-  case DType::I16:
-    return load<int16_t>(value);
-  case DType::I32:
-    return load<int32_t>(value);
-  case DType::I64:
-    return load<int64_t>(value);
-  case DType::U8:
-    return load<uint8_t>(value);
-  case DType::U16:
-    return load<uint16_t>(value);
-  case DType::U32:
-    return load<uint32_t>(value);
-  case DType::U64:
-    return load<uint64_t>(value);
-  case DType::F8E4M3:
-  case DType::F8E5M2:
-    return widen(load<uint8_t>(value), *runtime::NarrowFloat::of(dtype));
-  case DType::F16:
-  case DType::BF16:
-    return widen(load<uint16_t>(value), *runtime::NarrowFloat::of(dtype));
-  case DType::F32:
-    return load<float>(value);
-  case DType::F64:
-    return load<double>(value);
-  case DType::C64:
-    return load<std::complex<float>>(value);
-  case DType::C128:
-    return load<std::complex<double>>(value);
-  }
-  __builtin_unreachable();
-}
-
 Result<Scalar> capi::readScalar(tensorc_scalar scalar) {
   TC_TRY_LET(dtype, readDType(scalar.dtype));
   TC_TRY(require(scalar.value, "a scalar's value"));
-  return loadScalar(dtype, scalar.value);
+  return runtime::loadScalar(dtype, scalar.value);
 }
 
 /// Reads the fields that views and types share.

@@ -3,6 +3,7 @@
 #include "tensorc/Module.h"
 
 #include "runtime/CApi/Convert.h"
+#include "runtime/CApi/Kernel.h"
 
 using namespace tensorc;
 using namespace tensorc::capi;
@@ -10,11 +11,14 @@ using namespace tensorc::capi;
 struct tensorc_module {
   explicit tensorc_module(Module opened) : module(std::move(opened)) {
     for (const std::string &name : module.entries())
-      names.push_back(name.c_str());
+      entries.push_back(name.c_str());
+    for (const std::string &name : module.kernels())
+      kernels.push_back(name.c_str());
   }
 
   Module module;
-  std::vector<const char *> names;
+  std::vector<const char *> entries;
+  std::vector<const char *> kernels;
 };
 
 tensorc_status tensorc_module_from_file(const char *path,
@@ -40,16 +44,40 @@ tensorc_status tensorc_module_from_bytes(const void *bytes, size_t size,
   });
 }
 
-tensorc_status tensorc_module_get_entries(const tensorc_module *module,
-                                          const char *const **names,
-                                          size_t *count) {
+static tensorc_status giveNames(const tensorc_module *module,
+                                std::vector<const char *> tensorc_module::*list,
+                                const char *const **names, size_t *count) {
   return guard([&]() -> Status {
     TC_TRY(clearResult(names, "the place for the names"));
     TC_TRY(clearResult(count, "the place for the count"));
     TC_TRY(require(module, "the module"));
-    *names = module->names.data();
-    *count = module->names.size();
+    *names = (module->*list).data();
+    *count = (module->*list).size();
     return {};
+  });
+}
+
+tensorc_status tensorc_module_get_entries(const tensorc_module *module,
+                                          const char *const **names,
+                                          size_t *count) {
+  return giveNames(module, &tensorc_module::entries, names, count);
+}
+
+tensorc_status tensorc_module_get_kernels(const tensorc_module *module,
+                                          const char *const **names,
+                                          size_t *count) {
+  return giveNames(module, &tensorc_module::kernels, names, count);
+}
+
+tensorc_status tensorc_module_kernel(const tensorc_module *module,
+                                     const char *entry, tensorc_target target,
+                                     tensorc_kernel **kernel) {
+  return guard([&]() -> Status {
+    TC_TRY(clearResult(kernel, "the place for the kernel"));
+    TC_TRY(require(module, "the module"));
+    TC_TRY_LET(chosen, readTarget(target));
+    return giveKernel(module->module.kernel(textOrEmpty(entry), chosen),
+                      kernel);
   });
 }
 

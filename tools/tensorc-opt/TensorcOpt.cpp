@@ -1,5 +1,6 @@
 //===- TensorcOpt.cpp - Runs passes, and compiles ahead of time -----------===//
 
+#include "lib/Pipeline/Entries.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Target/Backend.h"
 #include "lib/Target/Linker.h"
@@ -152,22 +153,21 @@ LogicalResult Compile::compile(ModuleOp module, const Variant &variant) {
 }
 
 LogicalResult Compile::addImage(ModuleOp module, const Variant &variant) {
-  std::vector<runtime::LaunchPlan> entries;
-  for (auto function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic())
-      continue;
-    FailureOr<runtime::LaunchPlan> entry = plan::extractLaunchPlan(function);
-    if (failed(entry))
-      return failure();
-    entries.push_back(std::move(*entry));
-  }
-  if (entries.empty())
+  FailureOr<std::vector<runtime::LaunchPlan>> entries = extractEntries(module);
+  if (failed(entries))
+    return failure();
+  // An object offers its functions alone.
+  if (job.flags.format != Format::Module)
+    std::erase_if(*entries, [](const runtime::LaunchPlan &entry) {
+      return entry.kernel != nullptr;
+    });
+  if (entries->empty())
     return module.emitError("the program has no public function");
 
   Result<CompiledModule> image = generateImage(module, variant);
   if (report(image.status()))
     return failure();
-  image->entries = std::move(entries);
+  image->entries = *std::move(entries);
   job.images.push_back(std::move(*image));
   return success();
 }

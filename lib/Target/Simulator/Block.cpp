@@ -152,8 +152,9 @@ uint32_t Block::existingLanes() const {
 }
 
 Status Block::faultIn(unsigned thread, const std::string &problem) const {
-  return makeError(ErrorCode::DeviceFault, "kernel '", launch.name, "', block ",
-                   index, ", thread ", thread, ": ", problem);
+  return makeError(ErrorCode::DeviceFault, location,
+                   location.empty() ? "" : ": ", "kernel '", launch.name,
+                   "', block ", index, ", thread ", thread, ": ", problem);
 }
 
 void Block::failIf(std::optional<std::string> problem) {

@@ -66,6 +66,8 @@ public:
     fault = faultIn(active, invalidArgument(parts...).message());
     fibers[active].suspend();
   }
+  /// For a fault in the next global access.
+  void locate(const char *place) { location = place; }
   void checkGlobal(AccessKind kind, const void *address, size_t bytes,
                    size_t alignment);
   void checkShared(AccessKind kind, const void *address, size_t bytes,
@@ -140,6 +142,7 @@ private:
   SharedMemory shared;
   std::unique_ptr<Units> units;
   Status fault;
+  std::string_view location;
   int64_t index = 0;
   unsigned active = 0;
   unsigned atBarrier = 0;

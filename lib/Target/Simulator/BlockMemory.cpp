@@ -69,6 +69,7 @@ void Block::checkGlobal(AccessKind kind, const void *address, size_t bytes,
   };
   if (!isAligned(address, alignment) || llvm::none_of(memory, allows))
     failIf(describeGlobalFault(memory, kind, address, bytes, alignment));
+  location = {};
 }
 
 static SharedMemory::Hazard findHazard(SharedMemory &shared, unsigned thread,

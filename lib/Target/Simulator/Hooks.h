@@ -26,6 +26,10 @@ inline constexpr std::string_view kSharedReadHook = "shared.read";
 inline constexpr std::string_view kSharedWriteHook = "shared.write";
 inline constexpr std::string_view kSharedUpdateHook = "shared.update";
 
+/// `void (const char *location)`: where in the user's source the next global
+/// access stands.
+inline constexpr std::string_view kLocateHook = "locate";
+
 /// One thread's operands of an intrinsic, which the model overwrites with its
 /// results. Each takes a slot, whatever its type. For example
 ///

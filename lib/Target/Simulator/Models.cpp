@@ -234,6 +234,8 @@ static void checkAccess(void *address, uint32_t bytes, uint32_t alignment) {
   (Block::current().*Check)(Kind, address, bytes, alignment);
 }
 
+static void locate(const char *place) { Block::current().locate(place); }
+
 void *sim::findHook(std::string_view symbol) {
   if (!symbol.starts_with(kHookPrefix))
     return nullptr;
@@ -241,6 +243,8 @@ void *sim::findHook(std::string_view symbol) {
   auto addressOf = [](auto *hook) { return reinterpret_cast<void *>(hook); };
   if (name == kSharedBaseHook)
     return addressOf(&sharedBase);
+  if (name == kLocateHook)
+    return addressOf(&locate);
   if (name == kGlobalReadHook)
     return addressOf(&checkAccess<&Block::checkGlobal, Read>);
   if (name == kGlobalWriteHook)

@@ -108,6 +108,13 @@ double ChainFormer::timeSaved(ArrayRef<NestOp> nests, const Candidate &chain) {
          (nests.size() == 1 ? kMargin : 1) * chain.microseconds;
 }
 
+/// A tile kernel may overwrite a buffer that has been read, so no nest may move
+/// past one.
+static bool hasLaunchBetween(Operation *first, Operation *last) {
+  return std::any_of(first->getIterator(), last->getIterator(),
+                     llvm::IsaPred<LaunchOp>);
+}
+
 /// The latest nest before `limit`, outside any chain, that writes an input of
 /// `nests`.
 static NestOp findProducer(ArrayRef<NestOp> nests, NestOp limit) {
@@ -124,7 +131,7 @@ static NestOp findProducer(ArrayRef<NestOp> nests, NestOp limit) {
       }
     }
   }
-  return latest;
+  return latest && hasLaunchBetween(latest, limit) ? nullptr : latest;
 }
 
 /// The chain stands where its last nest did. The others may wait until then,

@@ -6,7 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "dialects/Plan/Buffers.h"
-#include "dialects/Tc/TcOps.h"
+#include "dialects/Tc/CallOp.h"
+#include "dialects/Tile/TileOps.h"
+#include "lib/Transforms/Plan/Calls.h"
 #include "lib/Transforms/Plan/Fusion.h"
 #include "lib/Transforms/Plan/Grouping.h"
 #include "lib/Transforms/Plan/HoistViews.h"
@@ -23,6 +25,7 @@ using namespace mlir;
 using namespace tensorc::plan;
 using linalg::LinalgOp;
 using tensorc::SizeList;
+using tensorc::tc::CallOp;
 using tensorc::tc::TcDialect;
 
 namespace tensorc {
@@ -61,6 +64,8 @@ private:
   Access getBuffer(Value tensor);
   void buildCopy(Value tensor, const Access &source, const Access &destination);
   void copy(Value tensor, Access destination);
+  void noteStores(const Group &group);
+  void buildCall(CallOp call);
   void eraseTensors();
 
   func::FuncOp function;
@@ -68,6 +73,8 @@ private:
   OpBuilder builder;
   /// The tensors that the groups write.
   DenseSet<Value> stored;
+  /// For a destination that a call may overwrite, the result that it becomes.
+  DenseMap<Value, Value> successors;
   DenseMap<Value, Access> buffers;
   SmallVector<DictionaryAttr> argumentAttributes;
 };
@@ -75,9 +82,12 @@ private:
 struct FormNests : tensorc::impl::FormNestsBase<FormNests> {
   void runOnOperation() override {
     for (Operation &op : getOperation().getOps()) {
+      if (isa<tensorc::tile::KernelOp>(op))
+        continue;
       auto function = dyn_cast<func::FuncOp>(op);
       if (!function)
-        op.emitOpError("cannot be compiled: a module may hold only func.func");
+        op.emitOpError("cannot be compiled: a module may hold only func.func "
+                       "and tile.kernel");
       if (function && succeeded(checkLegality(function)))
         FunctionRewriter(function).rewrite();
       else
@@ -146,8 +156,9 @@ Access FunctionRewriter::buildIota(tensorc::tc::IotaOp op) {
                      kDefaultAlignment);
 }
 
-/// A tensor that serves only as the background of another is computed in that
-/// one's buffer. Any other without a buffer gets a new one.
+/// A tensor that serves only as the background of another, or that a call may
+/// overwrite, is computed in that one's buffer. Any other without a buffer gets
+/// a new one.
 Access FunctionRewriter::getOwnBuffer(Value tensor) {
   SmallVector<Value> sharing = {tensor};
   while (!buffers.contains(sharing.back())) {
@@ -155,6 +166,8 @@ Access FunctionRewriter::getOwnBuffer(Value tensor) {
     OpOperand *use = last.hasOneUse() ? &*last.use_begin() : nullptr;
     if (auto iota = last.getDefiningOp<tensorc::tc::IotaOp>())
       buffers[last] = buildIota(iota);
+    else if (Value successor = successors.lookup(last))
+      sharing.push_back(successor);
     else if (use && isBackground(*use) && !isLoaded(*use))
       sharing.push_back(cast<LinalgOp>(use->getOwner()).getTiedOpResult(use));
     else
@@ -234,10 +247,44 @@ Access FunctionRewriter::addOutput(OpOperand &returned) {
   return output;
 }
 
+void FunctionRewriter::noteStores(const Group &group) {
+  stored.insert_range(llvm::make_first_range(group.outputs));
+  auto call = dyn_cast<CallOp>(group.getRoot());
+  if (!call)
+    return;
+  for (OpResult result : call.getResults())
+    if (Value old = call.getDestination(result);
+        stored.contains(old) && llvm::is_contained(group.dying, old))
+      successors[old] = result;
+}
+
+/// A tensor that the kernel cannot take as it lies goes by way of a copy.
+void FunctionRewriter::buildCall(CallOp call) {
+  SmallVector<Value> arguments(call.getArguments());
+  SmallVector<Access> written;
+  for (auto [position, argument] : llvm::enumerate(arguments)) {
+    if (!isa<RankedTensorType>(argument.getType()))
+      continue;
+    Value result = call.getResultOf(position);
+    Access buffer = getBuffer(result ? result : argument);
+    if (!isWholeRowMajorBuffer(buffer, getSizes(argument)))
+      buffer = allocate(argument);
+    copy(argument, buffer);
+    if (result)
+      written.push_back(buffer);
+    argument = buffer.buffer;
+  }
+  buildLaunch(builder, call, arguments);
+  for (auto [result, buffer] : llvm::zip_equal(call.getResults(), written))
+    if (Access home = getBuffer(result); home.buffer != buffer.buffer)
+      buildCopy(result, buffer, home);
+}
+
 void FunctionRewriter::eraseTensors() {
   body.getTerminator()->setOperands({});
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>) ||
+        isa<CallOp>(op) ||
         (op.hasTrait<OpTrait::ConstantLike>() && op.use_empty()))
       op.erase();
   body.eraseArguments(0, function.getNumArguments());
@@ -254,13 +301,17 @@ void FunctionRewriter::rewrite() {
   hoistViews(body, buffers);
   std::vector<Group> groups = formGroups(body);
   for (const Group &group : groups)
-    stored.insert_range(llvm::make_first_range(group.outputs));
+    noteStores(group);
   Operation *returnOp = body.getTerminator();
   SmallVector<Access> outputs;
   for (OpOperand &returned : returnOp->getOpOperands())
     outputs.push_back(addOutput(returned));
 
   for (const Group &group : groups) {
+    if (auto call = dyn_cast<CallOp>(group.getRoot())) {
+      buildCall(call);
+      continue;
+    }
     if (auto root = dyn_cast<LinalgOp>(group.getRoot()))
       for (OpOperand &init : root.getDpsInitsMutable())
         if (isBackground(init))

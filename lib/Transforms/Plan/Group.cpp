@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Plan/Group.h"
 
+#include "dialects/Tc/CallOp.h"
+
 using namespace mlir;
 using linalg::LinalgOp;
 
@@ -12,6 +14,8 @@ static constexpr int64_t kFewRows = 64;
 static constexpr int64_t kLongRow = 65536;
 
 Group::Group(Operation *root) : root(root) {
+  if (isa<tc::CallOp>(root))
+    return;
   SmallVector<unsigned> reducedLoops = getReducedLoops(root);
   for (auto [loop, extent] : llvm::enumerate(getLoopExtents(root))) {
     bool isParallel = !llvm::is_contained(reducedLoops, loop);

@@ -31,7 +31,8 @@ struct Placement {
 
 class Group {
 public:
-  /// Starts with a mode for each parallel loop of `root`.
+  /// Starts with a mode for each parallel loop of `root`. A tc.call has none,
+  /// and stays alone in its group.
   explicit Group(mlir::Operation *root);
 
   mlir::Operation *getRoot() const { return root; }
@@ -59,6 +60,8 @@ public:
   llvm::SetVector<mlir::Operation *> ops;
   /// The tensors that it stores, and the modes of their axes.
   llvm::SmallVector<std::pair<mlir::OpResult, Modes>, 1> outputs;
+  /// For a tc.call: the destinations that no other group loads after it.
+  llvm::SmallVector<mlir::Value, 1> dying;
 
 private:
   using ModeList = llvm::SmallVector<unsigned, 4>;

@@ -2,7 +2,7 @@
 
 #include "lib/Transforms/Plan/Grouping.h"
 
-#include "dialects/Tc/TcOps.h"
+#include "dialects/Tc/CallOp.h"
 #include "lib/Transforms/Plan/Lineage.h"
 #include "lib/Transforms/Plan/Views.h"
 
@@ -49,6 +49,7 @@ public:
   std::vector<Group> groups;
 
 private:
+  Value getStorage(Value tensor) const;
   void load(Value tensor, int group);
   void read(Value tensor, const Read &read);
   SmallVector<Demand> getDemands(Operation *op) const;
@@ -62,23 +63,35 @@ private:
   Demand startGroup(Operation *op);
   void evaluate(Operation *op, const Demand &demand);
   void place(Operation *op);
+  void placeCall(tc::CallOp call);
+  void findDying(int group);
 
   Lineages lineages;
   SmallVector<Tally> sizes;
   DenseMap<Value, SmallVector<Read, 1>> reads;
   /// For each tensor that must be stored, the earliest group that loads it.
   DenseMap<Value, int> loaders;
+  /// And the latest.
+  DenseMap<Value, int> lastLoaders;
 };
 } // namespace
 
-void Grouper::load(Value tensor, int group) {
+/// The tensor in whose memory `tensor` lies.
+Value Grouper::getStorage(Value tensor) const {
   Operation *op = tensor.getDefiningOp();
   while (op && lineages.of(op).isInMemory && isView(op)) {
     tensor = op->getOperand(0);
     op = tensor.getDefiningOp();
   }
-  int &earliest = loaders.try_emplace(tensor, group).first->second;
+  return tensor;
+}
+
+void Grouper::load(Value tensor, int group) {
+  Value storage = getStorage(tensor);
+  int &earliest = loaders.try_emplace(storage, group).first->second;
   earliest = std::max(earliest, group);
+  int &latest = lastLoaders.try_emplace(storage, group).first->second;
+  latest = std::min(latest, group);
 }
 
 void Grouper::read(Value tensor, const Read &read) {
@@ -180,6 +193,8 @@ std::optional<Demand> Grouper::findNeighbour(Operation *op) {
   for (int number = count - 1; number >= std::max(0, count - kMaxNeighbours);
        --number) {
     const Group &group = groups[number];
+    if (isa<tc::CallOp>(group.getRoot()))
+      continue;
     OpResult other = group.getRoot()->getResult(0);
     if (getShape(other) != getShape(result) || hasBackground(group.getRoot()) ||
         unlessCombiner(group.getReduction()) !=
@@ -260,12 +275,43 @@ void Grouper::place(Operation *op) {
   }
 }
 
+void Grouper::placeCall(tc::CallOp call) {
+  int number = groups.size();
+  Group &group = groups.emplace_back(call);
+  sizes.emplace_back();
+  for (OpResult result : call.getResults())
+    group.outputs.emplace_back(result, Modes());
+  for (Value argument : call.getArguments())
+    if (isa<RankedTensorType>(argument.getType()))
+      load(argument, number);
+}
+
+void Grouper::findDying(int group) {
+  auto call = dyn_cast<tc::CallOp>(groups[group].getRoot());
+  if (!call)
+    return;
+  for (OpResult result : call.getResults()) {
+    Value destination = call.getDestination(result);
+    auto liesThere = [&](Value argument) {
+      return getStorage(argument) == destination;
+    };
+    if (llvm::count_if(call.getArguments(), liesThere) == 1 &&
+        lastLoaders.at(destination) == group)
+      groups[group].dying.push_back(destination);
+  }
+}
+
 Grouper::Grouper(Block &body) : lineages(body) {
   for (Value result : body.getTerminator()->getOperands())
     load(result, kCaller);
-  for (Operation &op : llvm::reverse(body))
-    if (!lineages.of(&op).isInMemory)
+  for (Operation &op : llvm::reverse(body)) {
+    if (auto call = dyn_cast<tc::CallOp>(op))
+      placeCall(call);
+    else if (!lineages.of(&op).isInMemory)
       place(&op);
+  }
+  for (int group = 0; group < std::ssize(groups); ++group)
+    findDying(group);
 }
 
 std::vector<Group> formGroups(Block &body) {

@@ -3,7 +3,7 @@
 #include "lib/Transforms/Plan/Legality.h"
 
 #include "dialects/Plan/Buffers.h"
-#include "dialects/Tc/TcOps.h"
+#include "dialects/Tc/CallOp.h"
 #include "lib/Transforms/Plan/Loops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -218,7 +218,7 @@ static LogicalResult checkOp(Operation &op) {
   if (isa<arith::ConstantOp, complex::ConstantOp>(op))
     return op.use_empty() ? success() : checkScalarOp(op);
   if (!isa<LinalgOp, tensor::EmptyOp, tc::ScanOp, tc::IotaOp, tc::ReshapeOp,
-           tc::SliceOp>(op))
+           tc::SliceOp, tc::CallOp>(op))
     return op.emitOpError(
         "cannot be compiled: a function may hold only tc ops, structured "
         "linalg ops, tensor.empty and scalar constants");

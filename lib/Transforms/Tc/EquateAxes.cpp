@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Tc/Extents.h"
 
+#include "dialects/Tc/CallOp.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -155,6 +157,10 @@ LogicalResult Extents::equateAxes(Operation *op) {
         isKnown = structured.hasPureTensorSemantics();
         if (isKnown)
           equateLoops(op);
+      })
+      .Case([&](CallOp call) {
+        for (OpResult result : call.getResults())
+          equateShapes(call.getDestination(result), result);
       })
       .Case([&](tensor::EmptyOp) { isKnown = op->getNumOperands() == 0; })
       .Default([&](Operation *) {

@@ -144,7 +144,7 @@ TEST(ModuleFormat, RefusesForeignAndNewerFiles) {
   std::string file = fileOf(sample());
   file[8] = 99;
   EXPECT_THAT(read(file), isRefused("needs a newer tensorc: its format version "
-                                    "is 99, but this release reads up to 2"));
+                                    "is 99, but this release reads up to 3"));
 }
 
 /// As a faulty writer might leave them.

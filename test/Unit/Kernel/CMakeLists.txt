@@ -1,0 +1,1 @@
+tensorc_unit_test(KernelTests USES tensorc TensorcRuntime)

@@ -1,0 +1,545 @@
+//===- KernelTest.cpp - Launching and calling tile kernels ----------------===//
+
+#include "tensorc/Kernel.h"
+#include "runtime/CudaDriver.h"
+#include "tensorc/tensorc_kernel.h"
+#include "test/Unit/Api/EveryTarget.h"
+
+#include <numeric>
+
+using namespace tensorc;
+using namespace tensorc::test;
+using testing::Each;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::HasSubstr;
+
+/// to[i] += from[i] for i < n, four to a program.
+static const std::string kAdd = R"(
+tile.kernel @add(%from: !tile.ptr<i32>, %to: !tile.ptr<i32> {tile.multiple_of = 16},
+                 %n: i32 {tile.multiple_of = 2}) {
+  %id = tile.program_id 0
+  %four = arith.constant 4 : i32
+  %first = arith.muli %id, %four : i32
+  %firsts = tile.splat %first : tensor<4xi32>
+  %range = tile.arange 0 : tensor<4xi32>
+  %at = arith.addi %firsts, %range : tensor<4xi32>
+  %ns = tile.splat %n : tensor<4xi32>
+  %inside = arith.cmpi slt, %at, %ns : tensor<4xi32>
+  %froms = tile.splat %from : tensor<4x!tile.ptr<i32>>
+  %tos = tile.splat %to : tensor<4x!tile.ptr<i32>>
+  %p = tile.add_ptr %froms, %at : tensor<4x!tile.ptr<i32>>, tensor<4xi32>
+  %q = tile.add_ptr %tos, %at : tensor<4x!tile.ptr<i32>>, tensor<4xi32>
+  %x = tile.load %p mask %inside : tensor<4x!tile.ptr<i32>> loc("user.py":7:9)
+  %y = tile.load %q mask %inside : tensor<4x!tile.ptr<i32>>
+  %sum = arith.addi %x, %y : tensor<4xi32>
+  tile.store %q, %sum mask %inside : tensor<4x!tile.ptr<i32>>
+  tile.return
+}
+)";
+
+/// For each of `rows` rows of 2x2 indices, checks them and counts them in
+/// `bins`. Adds 100 to bins[0] at the end.
+static const std::string kCount = R"(
+tile.kernel @count(%indices: !tile.ptr<i32>, %bins: !tile.ptr<i32>, %rows: i32) {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %four = arith.constant 4 : i32
+  %ones = arith.constant dense<1> : tensor<2x2xi32>
+  %fours = arith.constant dense<4> : tensor<2x2xi32>
+  %range = tile.arange 0 : tensor<4xi32>
+  %square = tile.reshape %range : tensor<4xi32> -> tensor<2x2xi32>
+  %base = tile.splat %indices : tensor<2x2x!tile.ptr<i32>>
+  %start = tile.add_ptr %base, %square : tensor<2x2x!tile.ptr<i32>>, tensor<2x2xi32>
+  %end = scf.for %row = %zero to %rows step %one iter_args(%p = %start)
+      -> tensor<2x2x!tile.ptr<i32>> : i32 {
+    %at = tile.load %p : tensor<2x2x!tile.ptr<i32>>
+    %inside = arith.cmpi ult, %at, %fours : tensor<2x2xi32>
+    tile.assert %inside, "100% of \22%s\22 {0}" : tensor<2x2xi1> loc("user.py":3:5)
+    %all = tile.splat %bins : tensor<2x2x!tile.ptr<i32>>
+    %q = tile.add_ptr %all, %at : tensor<2x2x!tile.ptr<i32>>, tensor<2x2xi32>
+    %old = tile.atomic_rmw add %q, %ones : tensor<2x2x!tile.ptr<i32>>
+    %next = tile.add_ptr %p, %fours : tensor<2x2x!tile.ptr<i32>>, tensor<2x2xi32>
+    scf.yield %next : tensor<2x2x!tile.ptr<i32>>
+  }
+  %hundred = arith.constant 100 : i32
+  %last = tile.atomic_rmw add %bins, %hundred : !tile.ptr<i32>
+  tile.return
+}
+)";
+
+namespace {
+/// Numbers in the memory that a target's kernels take.
+class Ints {
+public:
+  Ints(Target target, std::vector<int32_t> values) : host(std::move(values)) {
+    if (target != Target::Cuda)
+      return;
+    cuda = *runtime::CudaDriver::open();
+    auto scope = runtime::ContextScope::enter(*cuda, 0);
+    EXPECT_EQ(cuda->cuMemAlloc(&onGpu, bytes()), CUDA_SUCCESS);
+    EXPECT_EQ(cuda->cuMemcpyHtoD(onGpu, host.data(), bytes()), CUDA_SUCCESS);
+  }
+  Ints(const Ints &) = delete;
+  ~Ints() {
+    if (!cuda)
+      return;
+    auto scope = runtime::ContextScope::enter(*cuda, 0);
+    cuda->cuMemFree(onGpu);
+  }
+
+  TensorView view() {
+    return {cuda ? reinterpret_cast<void *>(onGpu) : host.data(),
+            DType::I32,
+            {std::ssize(host)},
+            {},
+            {cuda ? Device::Cuda : Device::Host}};
+  }
+
+  const std::vector<int32_t> &read() {
+    if (cuda) {
+      auto scope = runtime::ContextScope::enter(*cuda, 0);
+      EXPECT_EQ(cuda->cuMemcpyDtoH(host.data(), onGpu, bytes()), CUDA_SUCCESS);
+    }
+    return host;
+  }
+
+private:
+  size_t bytes() const { return std::span(host).size_bytes(); }
+
+  std::vector<int32_t> host;
+  const runtime::CudaDriver *cuda = nullptr;
+  CUdeviceptr onGpu = 0;
+};
+
+class Kernels : public EveryTarget {
+protected:
+  Ints ints(std::vector<int32_t> values) {
+    return {GetParam(), std::move(values)};
+  }
+  Result<Kernel> build(const std::string &text) {
+    return compileKernel(text, "", {GetParam()});
+  }
+};
+
+/// Runs programs whose operands are i32.
+class Calls : public EveryTarget {
+protected:
+  using Arrays = std::vector<std::vector<int32_t>>;
+
+  Status run(const std::string &text, Arrays inputs,
+             std::vector<Scalar> scalars = {}) {
+    Result<Plan> compiled = compile(text, "", options.compile);
+    if (!compiled.ok())
+      return compiled.status();
+    plan = *compiled;
+    std::vector<TensorView> from, to;
+    for (const TensorType &type : plan->inputs())
+      from.push_back(viewOf(inputs[from.size()].data(), type));
+    outputs.resize(plan->outputs().size());
+    for (const TensorType &type : plan->outputs()) {
+      outputs[to.size()].assign(std::reduce(type.shape.begin(),
+                                            type.shape.end(), 1,
+                                            std::multiplies()),
+                                -1);
+      to.push_back(viewOf(outputs[to.size()].data(), type));
+    }
+    return plan->run(from, scalars, to);
+  }
+
+  std::optional<Plan> plan;
+  Arrays outputs;
+};
+} // namespace
+
+TC_INSTANTIATE_ON_EVERY_TARGET(Kernels);
+TC_INSTANTIATE_ON_EVERY_TARGET(Calls);
+
+TEST_P(Kernels, RunOnArraysAsTheyAre) {
+  Result<Kernel> add = build(kAdd);
+  ASSERT_THAT(add.status(), succeeds());
+  Ints x = ints({1, 2, 3, 4, 5, 6, 7, 8}),
+       y = ints({10, 10, 10, 10, 10, 10, 10, 10});
+  ASSERT_THAT(add->launch({2}, {x.view(), y.view(), 6}), succeeds());
+  EXPECT_THAT(y.read(), ElementsAre(11, 12, 13, 14, 15, 16, 10, 10));
+  ASSERT_THAT(add->launch({1}, {x.view(), x.view(), 8}), succeeds());
+  ASSERT_THAT(add->launch({2, 0}, {x.view(), x.view(), 8}), succeeds());
+  EXPECT_THAT(x.read(), ElementsAre(2, 4, 6, 8, 5, 6, 7, 8));
+
+  TensorView empty{nullptr, DType::I32, {0}};
+  EXPECT_THAT(add->launch({1}, {empty, empty, 0}), succeeds());
+  uint64_t compiles = compileCount();
+  EXPECT_THAT(build(kAdd).status(), succeeds());
+  EXPECT_EQ(compileCount(), compiles);
+}
+
+TEST_P(Kernels, RefuseArgumentsThatDoNotMatch) {
+  Result<Kernel> add = build(kAdd);
+  ASSERT_THAT(add.status(), succeeds());
+  Ints memory = ints({1, 2, 3, 4, 5, 6, 7, 8});
+  TensorView x = memory.view();
+  auto changed = [&](auto change) {
+    TensorView view = x;
+    change(view);
+    return add->launch({1}, {x, view, 2});
+  };
+  auto isMistyped = std::bind_front(failsWith, ErrorCode::InvalidType);
+  EXPECT_THAT(
+      add->launch({1}, {x, x}),
+      isRefused("the number of arguments is 2, but kernel 'add' expects 3"));
+  EXPECT_THAT(add->launch({1}, {x, 1, 2}),
+              isMistyped("argument 1 of kernel 'add' is a number, but the "
+                         "kernel expects an array of i32"));
+  EXPECT_THAT(add->launch({1}, {x, x, x}),
+              isMistyped("is an array, but the kernel expects a number"));
+  EXPECT_THAT(add->launch({1}, {x, x, 3}),
+              isRefused("is 3, but the kernel expects a multiple of 2"));
+  EXPECT_THAT(add->launch({1}, {x, x, 1L << 31}),
+              isRefused("is 2147483648, but the kernel expects i32"));
+  EXPECT_THAT(add->launch({1, -1}, {x, x, 2}),
+              isRefused("the grid is [1, -1, 1], but each extent"));
+  EXPECT_THAT(add->launch({INT32_MAX, INT32_MAX, INT32_MAX}, {x, x, 2}),
+              isRefused("at most 2147483647 programs"));
+  EXPECT_THAT(
+      changed([](TensorView &view) { view.dtype = DType::U32; }),
+      isMistyped("has the element type u32, but the kernel expects i32"));
+  EXPECT_THAT(changed([](TensorView &view) {
+                view.data = static_cast<int32_t *>(view.data) + 1;
+              }),
+              isRefused("is aligned to 4 bytes, but the kernel expects 16"));
+  EXPECT_THAT(changed([](TensorView &view) { view.data = nullptr; }),
+              isRefused("its data is null"));
+  EXPECT_THAT(changed([](TensorView &view) { view.strides = {1, 1}; }),
+              isRefused("describes no memory"));
+  EXPECT_THAT(
+      changed([](TensorView &view) { view.device = {Device::Cuda, 1}; }),
+      isRefused("is on cuda:1, but an earlier one is on"));
+  EXPECT_THAT(memory.read(), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8));
+}
+
+TEST_P(Kernels, StopAtAFailedAssertion) {
+  Result<Kernel> count = build(kCount);
+  ASSERT_THAT(count.status(), succeeds());
+  Ints indices = ints({0, 1, 1, 3, 2, 2, 1 << 30, -1, 0, 0, 0, 0}),
+       bins = ints({0, 0, 0, 0});
+  Status status = count->launch({1}, {indices.view(), bins.view(), 3});
+  EXPECT_THAT(status, failsWith(ErrorCode::DeviceFault, ""));
+  EXPECT_EQ(status.message(),
+            "user.py:3:5: assertion failed in kernel 'count', program (0, 0, "
+            "0), element (1, 0): 100% of \"%s\" {0}");
+  EXPECT_THAT(bins.read(), ElementsAre(1, 2, 0, 1));
+  EXPECT_THAT(count->launch({2}, {indices.view(), bins.view(), 1}), succeeds());
+  EXPECT_THAT(bins.read(), ElementsAre(203, 6, 0, 3));
+}
+
+TEST_P(Kernels, ReportTheFirstProgramThatFails) {
+  // A program counts to x + 2y + 6z, and must not pass 8.
+  Result<Kernel> climb = build(R"(
+    tile.kernel @climb(%done: !tile.ptr<i32>) {
+      %x = tile.program_id 0
+      %y = tile.program_id 1
+      %z = tile.program_id 2
+      %zero = arith.constant 0 : i32
+      %one = arith.constant 1 : i32
+      %two = arith.constant 2 : i32
+      %six = arith.constant 6 : i32
+      %eight = arith.constant 8 : i32
+      %y2 = arith.muli %y, %two : i32
+      %z6 = arith.muli %z, %six : i32
+      %xy = arith.addi %x, %y2 : i32
+      %id = arith.addi %xy, %z6 : i32
+      %top, %place = scf.while (%i = %zero, %p = %done) : (i32, !tile.ptr<i32>) -> (i32, !tile.ptr<i32>) {
+        %more = arith.cmpi slt, %i, %id : i32
+        scf.condition(%more) %i, %p : i32, !tile.ptr<i32>
+      } do {
+      ^bb0(%i: i32, %p: !tile.ptr<i32>):
+        %high = arith.cmpi sgt, %i, %two : i32
+        scf.if %high {
+          %fine = arith.cmpi slt, %i, %eight : i32
+          tile.assert %fine, "too high" : i1
+        }
+        %next = arith.addi %i, %one : i32
+        %q = tile.add_ptr %p, %one : !tile.ptr<i32>, i32
+        scf.yield %next, %q : i32, !tile.ptr<i32>
+      }
+      tile.store %place, %top : !tile.ptr<i32>
+      tile.return
+    })");
+  ASSERT_THAT(climb.status(), succeeds());
+  Ints done = ints(std::vector(12, -1));
+  EXPECT_THAT(climb->launch({2, 3, 2}, {done.view()}),
+              failsWith(ErrorCode::DeviceFault,
+                        "<kernel>:23:11: assertion failed in kernel 'climb', "
+                        "program (1, 1, 1): too high"));
+  EXPECT_THAT(done.read(), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, -1, -1, -1));
+}
+
+TEST_P(Kernels, PrintInTheOrderOfTheirPrograms) {
+  Result<Kernel> show = build(R"(
+    tile.kernel @show(%h: f16, %d: f64, %b: i8) {
+      %range = tile.arange -1 : tensor<2xi32>
+      %row = tile.expand_dims %range axis 0 : tensor<2xi32> -> tensor<1x2xi32>
+      tile.print "%d %n"
+      tile.print "row", %row : tensor<1x2xi32>
+      tile.print " numbers: " {is_unsigned = array<i64: 3>}, %h, %d, %b, %b : f16, f64, i8, i8
+      tile.print "" hex, %h : f16
+      tile.return
+    })");
+  ASSERT_THAT(show.status(), succeeds());
+  testing::internal::CaptureStdout();
+  Status status = show->launch({1, 2}, {1.5, 0.1, -2});
+  std::string printed = testing::internal::GetCapturedStdout();
+  EXPECT_THAT(status, succeeds());
+  std::string expected;
+  for (const char *program : {"pid (0, 0, 0) ", "pid (0, 1, 0) "})
+    for (const char *line :
+         {"%d %n", "idx (0, 0) row: -1", "idx (0, 1) row: 0",
+          "idx () numbers: (operand 0) 1.5", "idx () numbers: (operand 1) 0.1",
+          "idx () numbers: (operand 2) -2", "idx () numbers: (operand 3) 254",
+          "idx () 0x3e00"})
+      expected.append(program).append(line).append("\n");
+  EXPECT_EQ(printed, expected);
+}
+
+TEST(Kernel, TellsWhichArraysItMayWrite) {
+  Result<Kernel> kernel = compileKernel(R"(
+    tile.kernel @k(%read: !tile.ptr<i32> {tile.unsigned}, %either: !tile.ptr<f32>, %or: !tile.ptr<f32> {tile.multiple_of = 8},
+                   %cast: !tile.ptr<f32>, %table: !tile.ptr<!tile.ptr<i8>>, %which: i1) {
+      %offset = tile.load %read : !tile.ptr<i32>
+      %one = scf.if %which -> !tile.ptr<f32> {
+        scf.yield %either : !tile.ptr<f32>
+      } else {
+        %moved = tile.add_ptr %or, %offset : !tile.ptr<f32>, i32
+        scf.yield %moved : !tile.ptr<f32>
+      }
+      %zero = arith.constant 0.0 : f32
+      tile.store %one, %zero : !tile.ptr<f32>
+      %number = tile.cast_ptr %cast : !tile.ptr<f32> -> i64
+      %back = tile.cast_ptr %number : i64 -> !tile.ptr<i32>
+      %old = tile.atomic_rmw add %back, %offset : !tile.ptr<i32>
+      %bytes = tile.load %table : !tile.ptr<!tile.ptr<i8>>
+      %byte = arith.constant 0 : i8
+      tile.store %bytes, %byte : !tile.ptr<i8>
+      tile.return
+    })",
+                                        "", {Target::Cpu});
+  ASSERT_THAT(kernel.status(), succeeds());
+  EXPECT_THAT(kernel->parameters(),
+              ElementsAre(FieldsAre(DType::U32, true, false, 1),
+                          FieldsAre(DType::F32, true, true, 1),
+                          FieldsAre(DType::F32, true, true, 8),
+                          FieldsAre(DType::F32, true, true, 1),
+                          FieldsAre(DType::U64, true, false, 1),
+                          FieldsAre(DType::Bool, false, false, 1)));
+}
+
+TEST(Kernel, IsChosenByName) {
+  std::string both = kAdd + kCount;
+  auto choose = [&](std::string_view name) {
+    return compileKernel(both, name, {Target::Cpu});
+  };
+  ASSERT_THAT(choose("count").status(), succeeds());
+  EXPECT_EQ(choose("count")->name(), "count");
+  EXPECT_THAT(
+      choose("").status(),
+      isRefused("several public kernels, so one must be named: add, count"));
+  EXPECT_THAT(choose("sum").status(),
+              isRefused("has no public kernel 'sum'; it has add, count"));
+  EXPECT_THAT(compile(both, "count", {Target::Cpu}).status(),
+              isRefused("has no public function"));
+}
+
+TEST(Kernel, RefusesHostArraysForAGpu) {
+  Result<Kernel> add = compileKernel(kAdd, "", {Target::Cuda, "sm_80"});
+  ASSERT_THAT(add.status(), succeeds());
+  Ints x(Target::Cpu, {1, 2});
+  EXPECT_THAT(add->launch({1}, {x.view(), x.view(), 2}),
+              isRefused("argument 0 of kernel 'add' is on host, but a kernel "
+                        "for the cuda target takes arrays in GPU memory"));
+}
+
+TEST(Kernel, FaultsOnSimAtTheUsersLine) {
+  Result<Kernel> add = compileKernel(kAdd, "", {Target::Sim}, "add.mlir");
+  ASSERT_THAT(add.status(), succeeds());
+  Ints few(Target::Sim, {1, 2, 3, 4, 5}), many(Target::Sim, std::vector(8, 0));
+  Status read = add->launch({2}, {few.view(), many.view(), 6});
+  EXPECT_THAT(read, failsWith(ErrorCode::DeviceFault,
+                              "out-of-bounds global read of 4 bytes at offset "
+                              "20 of a buffer of 20 bytes"));
+  EXPECT_THAT(read.message(), testing::StartsWith("user.py:7:9: "));
+  EXPECT_THAT(add->launch({2}, {many.view(), few.view(), 6}).message(),
+              testing::StartsWith("add.mlir:17:8: "));
+}
+
+TEST(Kernel, RunsFromC) {
+  tensorc_compile_options options = TENSORC_COMPILE_OPTIONS_INIT;
+  options.target = TENSORC_TARGET_CPU;
+  tensorc_kernel *add = nullptr;
+  ASSERT_EQ(
+      tensorc_compile_kernel(kAdd.c_str(), nullptr, nullptr, &options, &add),
+      TENSORC_OK);
+  const tensorc_kernel_info *info = nullptr;
+  ASSERT_EQ(tensorc_kernel_get_info(add, &info), TENSORC_OK);
+  EXPECT_STREQ(info->name, "add");
+  ASSERT_EQ(info->parameter_count, 3U);
+  EXPECT_THAT(info->parameters[1], FieldsAre(TENSORC_I32, 1, 1, 16));
+  EXPECT_EQ(tensorc_kernel_load(add, {}), TENSORC_OK);
+
+  std::vector<int32_t> x = {1, 2, 3, 4};
+  int64_t n = 4;
+  tensorc_view view = {x.data(), TENSORC_I32, 1, &n};
+  std::array<tensorc_kernel_argument, 3> arguments = {
+      {{&view}, {&view}, {nullptr, {TENSORC_I64, &n}}}};
+  std::array<int64_t, 3> grid = {1, 1, 1};
+  EXPECT_EQ(
+      tensorc_kernel_launch(add, grid.data(), arguments.data(), 3, nullptr),
+      TENSORC_OK);
+  EXPECT_THAT(x, ElementsAre(2, 4, 6, 8));
+  arguments[1] = {};
+  EXPECT_EQ(
+      tensorc_kernel_launch(add, grid.data(), arguments.data(), 3, nullptr),
+      TENSORC_INVALID_ARGUMENT);
+  EXPECT_THAT(
+      tensorc_last_error(),
+      HasSubstr(
+          "argument 1: it must have an array or a scalar, but has neither"));
+  tensorc_kernel_destroy(add);
+}
+
+/// `result` = 2 `source`, both of `type`.
+static std::string twice(const std::string &result, const std::string &source,
+                         const std::string &type = "tensor<4xi32>") {
+  return result + " = tc.pointwise (" + source + ") : (" + type + ") -> " +
+         type + R"(
+    each (%e: i32) {
+      %sum = arith.addi %e, %e : i32
+      tc.yield %sum : i32
+    }
+  )";
+}
+
+/// `result` = `to` + `from`, by a call.
+static std::string added(const std::string &result, const std::string &from,
+                         const std::string &to,
+                         const std::string &type = "tensor<4xi32>") {
+  return result + " = tc.call @add(" + from + ", " + to +
+         ", %n) grid [1] writes [1] : (" + type + ", " + type + ", i32) -> " +
+         type + "\n";
+}
+
+static std::string programOf(const std::string &signature,
+                             const std::string &body) {
+  return kAdd + "func.func @main" + signature +
+         " {\n%n = arith.constant 4 : i32\n" + body + "\n}";
+}
+
+TEST_P(Calls, OverwriteADestinationThatIsDead) {
+  ASSERT_THAT(
+      run(programOf("(%x: tensor<4xi32>) -> tensor<4xi32>",
+                    twice("%a", "%x") + twice("%b", "%a") +
+                        added("%c", "%x", "%b") + added("%d", "%x", "%c") +
+                        "return %d : tensor<4xi32>"),
+          {{1, 2, 3, 4}}),
+      succeeds());
+  EXPECT_THAT(outputs[0], ElementsAre(6, 12, 18, 24));
+  ASSERT_EQ(plan->kernels().size(), 3U);
+  EXPECT_EQ(plan->kernels()[1].name, plan->kernels()[2].name);
+  EXPECT_EQ(plan->workspaceBytes(), 0U);
+}
+
+TEST_P(Calls, OverwriteADestinationThatWasReadBefore) {
+  ASSERT_THAT(
+      run(programOf("(%x: tensor<4xi32>) -> tensor<4xi32>",
+                    added("%a", "%x", "%x") + twice("%b", "%a") +
+                        added("%c", "%b", "%a") + "return %c : tensor<4xi32>"),
+          {{1, 2, 3, 4}}),
+      succeeds());
+  EXPECT_THAT(outputs[0], ElementsAre(6, 12, 18, 24));
+  // Only the input is copied.
+  EXPECT_EQ(plan->kernels().size(), 4U);
+}
+
+TEST_P(Calls, KeepADestinationThatLivesOn) {
+  ASSERT_THAT(run(programOf("(%x: tensor<4xi32>) -> (tensor<4xi32>, "
+                            "tensor<4xi32>, tensor<4xi32>)",
+                            added("%a", "%x", "%x") + twice("%b", "%a") +
+                                added("%c", "%x", "%a") +
+                                added("%d", "%c", "%c") + twice("%f", "%b") +
+                                "return %d, %f, %c : tensor<4xi32>, "
+                                "tensor<4xi32>, tensor<4xi32>"),
+                  {{1, 2, 3, 4}}),
+              succeeds());
+  EXPECT_THAT(outputs, ElementsAre(ElementsAre(6, 12, 18, 24),
+                                   ElementsAre(8, 16, 24, 32),
+                                   ElementsAre(3, 6, 9, 12)));
+}
+
+TEST_P(Calls, TakeAnyLayoutAsRowMajor) {
+  std::string square = "tensor<2x2xi32>";
+  ASSERT_THAT(
+      run(programOf("(%x: tensor<2x2xi32> {tc.strides = array<i64: 1, 2>, "
+                    "tc.alignment = 4}, %y: tensor<3x2xi32>)"
+                    " -> (tensor<2x2xi32> {tc.strides = array<i64: 1, 2>}, "
+                    "tensor<2x2xi32>)",
+                    "%low = tc.slice %y offsets [1, 0] sizes [2, 2] steps [1, "
+                    "1] : tensor<3x2xi32> -> tensor<2x2xi32>\n" +
+                        added("%a", "%x", "%low", square) +
+                        added("%b", "%low", "%x", square) +
+                        "return %a, %b : tensor<2x2xi32>, tensor<2x2xi32>"),
+          {{1, 3, 2, 4}, {0, 0, 10, 20, 30, 40}}),
+      succeeds());
+  EXPECT_THAT(outputs, ElementsAre(ElementsAre(11, 33, 22, 44),
+                                   ElementsAre(11, 22, 33, 44)));
+}
+
+TEST_P(Calls, FillTheirDestinationsAndReportAssertions) {
+  std::string program = kCount + R"(
+    func.func @main(%indices: tensor<2x4xi32>, %rows: i32) -> tensor<4xi32> {
+      %zero = arith.constant 0 : i32
+      %empty = tensor.empty() : tensor<4xi32>
+      %none = linalg.fill ins(%zero : i32) outs(%empty : tensor<4xi32>) -> tensor<4xi32>
+      %bins = tc.call @count(%indices, %none, %rows) grid [1, 2] writes [1]
+          : (tensor<2x4xi32>, tensor<4xi32>, i32) -> tensor<4xi32>
+      return %bins : tensor<4xi32>
+    })";
+  Arrays indices = {{3, 3, 1, 2, 0, 0, 0, 4}};
+  EXPECT_THAT(run(program, indices, {2}),
+              failsWith(ErrorCode::DeviceFault,
+                        "user.py:3:5: assertion failed in kernel 'count', "
+                        "program (0, 0, 0), element (1, 1)"));
+  ASSERT_THAT(run(program, indices, {1}), succeeds());
+  EXPECT_THAT(outputs[0], ElementsAre(200, 2, 2, 4));
+  EXPECT_EQ(plan->kernels().size(), 2U);
+}
+
+TEST_P(Calls, TakeDynamicExtents) {
+  std::string any = "tensor<?xi32>";
+  Result<Plan> dynamic = compile(
+      programOf("(%x: tensor<?xi32>) -> tensor<?xi32>",
+                twice("%a", "%x", any) + added("%b", "%x", "%a", any) +
+                    twice("%c", "%b", any) + "return %c : tensor<?xi32>"),
+      "", options.compile);
+  ASSERT_THAT(dynamic.status(), succeeds());
+  std::vector<int32_t> x = {1, 1, 1, 1, 1, 1}, y(6);
+  ASSERT_THAT(dynamic->run({{{x.data(), DType::I32, {6}}}},
+                           {{{y.data(), DType::I32, {6}}}}),
+              succeeds());
+  EXPECT_THAT(y, ElementsAre(6, 6, 6, 6, 4, 4));
+}
+
+TEST_P(Calls, JoinASlicedProgram) {
+  options.compile.memoryLimit = 2048;
+  ASSERT_THAT(
+      run(programOf(
+              "(%x: tensor<4xi32>, %u: tensor<4x64xi32>, %v: tensor<64xi32>) "
+              "-> tensor<4xi32>",
+              added("%a", "%x", "%x") +
+                  R"(%b = tc.einsum "i,j,k,ij,ik->i" (%a, %v, %v, %u, %u) path [[1, 2], [1, 3], [1, 2], [0, 1]]
+          : (tensor<4xi32>, tensor<64xi32>, tensor<64xi32>, tensor<4x64xi32>, tensor<4x64xi32>) -> tensor<4xi32>
+      )" + added("%c", "%a", "%b") +
+                  "return %c : tensor<4xi32>"),
+          {{1, 1, 1, 1}, std::vector(256, 1), std::vector(64, 1)}),
+      succeeds());
+  EXPECT_LE(plan->workspaceBytes(), 2048U);
+  EXPECT_THAT(outputs[0], Each(2 * 64 * 64 + 2));
+}
