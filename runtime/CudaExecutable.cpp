@@ -70,7 +70,7 @@ Status CudaExecutable::load(Device device) {
 Status CudaExecutable::launch(const KernelCall &call,
                               const RunOptions &options) {
   TC_TRY_LET(cuda, CudaDriver::open());
-  TC_TRY_LET(scope, ContextScope::enter(*cuda, ordinalFor(*cuda, call.device)));
+  TC_TRY_LET(scope, ContextScope::enter(*cuda, cuda->ordinalOf(call.device)));
   TC_TRY_LET(kernels, kernelsIn(*cuda, scope.context));
   return kernels->launch(plan.launches.front(), call,
                          static_cast<CUstream>(options.stream));
