@@ -209,6 +209,8 @@ Status CudaKernels::queue(CUfunction function, const Launch &launch,
 Status CudaKernels::launch(const Launch &only, const KernelCall &call,
                            CUstream stream) {
   noteCapture(stream);
+  for (BoundTensorMap &map : call.tensorMaps)
+    TC_TRY(encodeInPlace(cuda, map));
   return queue(functions.front(), only, call.blocks, call.arguments, stream);
 }
 

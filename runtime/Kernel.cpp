@@ -62,6 +62,37 @@ Result<int64_t> runtime::countPrograms(Grid grid) {
   return count;
 }
 
+static int64_t toInteger(const Scalar &scalar) {
+  return std::visit(
+      [](auto number) { return static_cast<int64_t>(std::real(number)); },
+      scalar.value());
+}
+
+Result<TensorMap>
+runtime::completeTensorMap(TensorMap map,
+                           std::span<const Kernel::Argument> arguments) {
+  auto complete = [&](int64_t &number, int64_t scale) {
+    if (number >= valueOfParameter(std::ssize(arguments)))
+      return;
+    const auto *scalar =
+        std::get_if<Scalar>(&arguments[number - valueOfParameter(0)]);
+    if (!scalar || __builtin_mul_overflow(toInteger(*scalar), scale, &number))
+      number = -1;
+  };
+  for (int64_t &extent : map.extents)
+    complete(extent, 1);
+  for (int64_t &stride : map.strideBytes)
+    complete(stride, map.elementBytes);
+  if (std::cmp_greater_equal(uint64_t(map.argument), arguments.size()) ||
+      !std::holds_alternative<Kernel::Array>(arguments[map.argument]))
+    return invalidArgument(
+        "a tensor map must view an array, but names argument ", map.argument);
+  if (Status status = check(map); !status.ok())
+    return invalidArgument("the descriptor of argument ", map.argument,
+                           " is not valid: ", status.message());
+  return map;
+}
+
 namespace {
 /// Checks a launch's arguments one by one. It allocates only for dozens of
 /// them, and for errors.
@@ -78,6 +109,8 @@ public:
     arguments.push_back(&values.emplace_back());
     std::memcpy(arguments.back(), &value, sizeof(value));
   }
+
+  void pushMap(BoundTensorMap &map) { arguments.push_back(&map); }
 
   void **data() { return arguments.data(); }
   Device device() const { return shared.value_or(Device()); }
@@ -192,6 +225,18 @@ Status Kernel::launch(Grid grid, std::span<const Argument> arguments,
     packer.push(nullptr);
   for (int64_t extent : {grid.x, grid.y, grid.z})
     packer.push(static_cast<int32_t>(extent));
-  return executable->launch({arguments, packer.data(), blocks, packer.device()},
-                            options);
+  const std::vector<TensorMap> &partial =
+      executable->plan.launches.front().tensorMaps;
+  std::vector<TensorMap> maps(partial.size());
+  std::vector<BoundTensorMap> bound(partial.size());
+  for (size_t index = 0; index < partial.size(); ++index) {
+    TC_TRY_LET(map, completeTensorMap(partial[index], arguments));
+    bound[index] = {&maps[index],
+                    static_cast<std::byte *>(
+                        std::get<Array>(arguments[map.argument]).data)};
+    maps[index] = std::move(map);
+    packer.pushMap(bound[index]);
+  }
+  return executable->launch(
+      {arguments, packer.data(), blocks, packer.device(), bound}, options);
 }

@@ -4,6 +4,7 @@
 #define TENSORC_RUNTIME_KERNELCALL_H
 
 #include "runtime/LaunchPlan.h"
+#include "runtime/TensorMap.h"
 #include "tensorc/Kernel.h"
 
 namespace tensorc::runtime {
@@ -17,6 +18,16 @@ struct KernelSignature {
   bool operator==(const KernelSignature &) const = default;
 };
 
+/// In the tensor map of a kernel that is launched by itself, this stands for
+/// the value of an integer parameter. A stride then counts elements.
+inline int64_t valueOfParameter(int64_t position) {
+  return kDynamic + position;
+}
+
+/// `map` with the values of `arguments` put in, if TMA can take it then.
+Result<TensorMap>
+completeTensorMap(TensorMap map, std::span<const Kernel::Argument> arguments);
+
 /// The number of programs, or why `grid` is not a valid one.
 Result<int64_t> countPrograms(Grid grid);
 
@@ -28,6 +39,8 @@ struct KernelCall {
   int64_t blocks = 0;
   /// That of the arrays; the host if there are none.
   Device device;
+  /// The last of `arguments`.
+  std::span<BoundTensorMap> tensorMaps;
 };
 
 /// The kernel that `plan` holds, if its entry has a KernelSignature.

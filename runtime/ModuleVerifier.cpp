@@ -91,7 +91,8 @@ static Status verifyLaunch(const Launch &launch, const LaunchPlan &plan) {
     TC_TRY(verifyArgument(argument, plan));
   if (launch.reports && !plan.kernel)
     TC_TRY(verifyReports(*launch.reports, launch.arguments.size()));
-  return verifyTensorMaps(launch);
+  // A tile kernel's maps are checked when a launch completes them.
+  return plan.kernel ? Status() : verifyTensorMaps(launch);
 }
 
 static Status verifyKernel(const LaunchPlan &plan) {

@@ -98,6 +98,19 @@ TileProduct simt::describeProduct(ArrayRef<int64_t> left,
 
 DType simt::getDType(Type element) { return *tc::toDType(element); }
 
+Value simt::findOrigin(Value pointer, bool stopsAtWindow) {
+  while (Operation *op = pointer.getDefiningOp()) {
+    if (isa<WindowOp>(op)
+            ? stopsAtWindow
+            : !isa<tile::AddPtrOp, tile::SplatOp, tile::BroadcastOp,
+                   tile::ExpandDimsOp, tile::ReshapeOp, tile::PermuteOp,
+                   tile::HintOp, tile::CastPtrOp, ConvertOp>(op))
+      break;
+    pointer = op->getOperand(0);
+  }
+  return pointer;
+}
+
 void simt::eraseDeadOps(Operation *kernel) {
   kernel->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
     if (op != kernel && isOpTriviallyDead(op))

@@ -47,6 +47,9 @@ schedule::TileProduct describeProduct(llvm::ArrayRef<int64_t> left,
 /// Integers count as signed.
 DType getDType(mlir::Type element);
 
+/// Goes back through the ops that move or rearrange `pointer`.
+mlir::Value findOrigin(mlir::Value pointer, bool stopsAtWindow = false);
+
 /// Erases the ops of `kernel` that have no effect and no use.
 void eraseDeadOps(mlir::Operation *kernel);
 

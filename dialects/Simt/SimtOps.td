@@ -108,6 +108,61 @@ def Simt_AwaitCopiesOp : Simt_Op<"await_copies"> {
   let assemblyFormat = "$rings `pending` $pending attr-dict `:` type($rings)";
 }
 
+def Simt_WindowOp : Simt_Op<"window", [Pure, SameVariadicOperandSize,
+                                       AllTypesMatch<["base", "result"]>]> {
+  let summary = "`base`, on its way to a descriptor load with these operands";
+  let arguments = (ins AnyType:$base, Variadic<I64>:$shape, Variadic<I64>:$strides,
+                       Variadic<I32>:$offsets);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = [{
+    $base `[` $offsets `]` `shape` `[` $shape `]` `strides` `[` $strides `]`
+    attr-dict `:` type($base)
+  }];
+}
+
+def Simt_OpenRingOp : Simt_Op<"open_ring"> {
+  let summary = "Makes the mbarriers of a `codegen::StageRing`, two for each stage";
+  let arguments = (ins Simt_SharedType:$barriers);
+  let assemblyFormat = "$barriers attr-dict `:` qualified(type($barriers))";
+}
+
+def Simt_FillOp : Simt_Op<"fill", [AttrSizedOperandSegments]> {
+  let summary = "Starts the TMA loads of a step, once its stage is released";
+  let description = [{
+    Each target has a `#plan.tensor_map` and two offsets, the inner one first.
+  }];
+  let arguments = (ins Simt_SharedType:$barriers, I32:$step,
+                       Variadic<Simt_SharedType>:$targets, Variadic<I32>:$offsets,
+                       ArrayAttr:$maps);
+  let assemblyFormat = [{
+    $barriers `[` $step `]` $targets `from` $maps `at` $offsets attr-dict `:`
+    qualified(type($barriers)) `,` type($targets)
+  }];
+}
+
+class Simt_StepOp<string mnemonic> : Simt_Op<mnemonic> {
+  let arguments = (ins Simt_SharedType:$barriers, I32:$step);
+  let assemblyFormat = [{
+    $barriers `[` $step `]` attr-dict `:` qualified(type($barriers))
+  }];
+}
+
+def Simt_AwaitFillOp : Simt_StepOp<"await_fill"> {
+  let summary = "Waits until the loads of a step have landed";
+}
+
+def Simt_ReleaseOp : Simt_StepOp<"release"> {
+  let summary = "Says that this warp is done with a step, unless that is negative";
+}
+
+def Simt_CloseRingOp : Simt_Op<"close_ring"> {
+  let summary = "A barrier, after which the memory of all its operands is free";
+  let arguments = (ins Simt_SharedType:$barriers, Variadic<Simt_SharedType>:$rings);
+  let assemblyFormat = [{
+    $barriers `,` $rings attr-dict `:` qualified(type($barriers)) `,` type($rings)
+  }];
+}
+
 def Simt_DotOp : Simt_Op<"dot", [MemoryEffects<[MemRead]>,
                                  AllTypesMatch<["acc", "result"]>]> {
   let summary = "A `tile.dot`, with the decisions of a `schedule::TileProduct`";

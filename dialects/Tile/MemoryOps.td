@@ -72,7 +72,8 @@ def Tile_LoadBlockOp : Tile_Op<"load_block", [MemoryEffects<[MemRead]>,
   let description = [{
     Block pointers and tensor descriptors are both this op's operands. Along the
     axes of `boundary_check`, elements outside `shape` are zero, or with `nan`
-    not a number.
+    not a number. The unit attribute `tile.descriptor` promises positive extents
+    and strides, which lets TMA do the load.
   }];
   let arguments = !con(Tile_Window, Tile_BoundaryCheck, (ins UnitAttr:$nan),
                        Tile_CacheHints, (ins UnitAttr:$is_volatile));

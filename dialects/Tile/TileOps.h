@@ -26,6 +26,10 @@ inline constexpr llvm::StringLiteral kUnsignedAttr = "tile.unsigned";
 /// On an scf.for, in place of its kernel's `num_stages`.
 inline constexpr llvm::StringLiteral kNumStagesAttr = "tile.num_stages";
 
+/// On a tile.load_block: its extents and strides are positive, as a
+/// descriptor's are, so that TMA may do the load.
+inline constexpr llvm::StringLiteral kDescriptorAttr = "tile.descriptor";
+
 inline constexpr int64_t kMaxTileElements = 1 << 20;
 
 /// Empty for a scalar.

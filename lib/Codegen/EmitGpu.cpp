@@ -51,10 +51,14 @@ static void passTensorMapByValue(gpu::GPUFuncOp kernel, unsigned parameter) {
 gpu::GPUFuncOp codegen::declareKernel(Location location,
                                       gpu::GPUModuleOp kernels,
                                       const Twine &name, TypeRange parameters,
-                                      int64_t threads) {
+                                      size_t tensorMaps, int64_t threads) {
   auto b = ImplicitLocOpBuilder::atBlockEnd(location, kernels.getBody());
+  SmallVector<Type> all(parameters);
+  all.append(tensorMaps, LLVM::LLVMPointerType::get(b.getContext()));
   auto kernel =
-      gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+      gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType(all, {}));
+  for (size_t map : llvm::seq(parameters.size(), all.size()))
+    passTensorMapByValue(kernel, map);
   kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
   kernel.setKnownBlockSizeAttr(
       b.getDenseI32ArrayAttr({int32_t(threads), 1, 1}));
@@ -66,14 +70,9 @@ gpu::GPUFuncOp codegen::declareKernel(Operation *work, gpu::GPUModuleOp kernels,
                                       const schedule::LaunchShape &shape) {
   Builder b(work);
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
-  SmallVector<Type> parameters = parameterTypes(work, global);
-  size_t firstMap = parameters.size();
-  parameters.append(shape.tensorMaps.size(),
-                    LLVM::LLVMPointerType::get(b.getContext()));
   gpu::GPUFuncOp kernel =
-      declareKernel(work->getLoc(), kernels, name, parameters, shape.threads);
-  for (size_t map : llvm::seq(firstMap, parameters.size()))
-    passTensorMapByValue(kernel, map);
+      declareKernel(work->getLoc(), kernels, name, parameterTypes(work, global),
+                    shape.tensorMaps.size(), shape.threads);
   // Left to choose, ptxas spills a few registers to gain occupancy.
   kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                   b.getI32IntegerAttr(shape.residentBlocks));

@@ -2,6 +2,7 @@
 
 #include "lib/Pipeline/Entries.h"
 
+#include "dialects/Plan/PlanOps.h"
 #include "lib/Codegen/Tile/Program.h"
 #include "lib/Transforms/Launch/KernelRecord.h"
 #include "lib/Transforms/Plan/Calls.h"
@@ -32,6 +33,10 @@ static LogicalResult link(Launch &launch, tile::KernelOp kernel) {
                     kernel.getNumWarps(), kernel.getNumStages());
   launch.kernel.threads = threads.getInt();
   launch.kernel.sharedBytes = shared.getInt();
+  if (auto maps = kernel->getAttrOfType<ArrayAttr>(codegen::kTensorMapsAttr))
+    for (Attribute each : maps)
+      if (auto map = dyn_cast<plan::TensorMapAttr>(each))
+        launch.tensorMaps.push_back(plan::describeMap(map));
   return success();
 }
 

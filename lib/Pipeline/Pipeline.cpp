@@ -35,8 +35,9 @@ static SmallVector<std::string> featuresOf(const target::Processor *processor) {
                                    : target::nativeProcessor().features);
 }
 
-/// sm_89 has them too, but not in the version of PTX that is emitted for it.
-static bool hasFp8Instructions(std::string_view arch) {
+/// These have TMA, and `cvt` for 8-bit floats. sm_89 has that too, but not in
+/// the version of PTX that is emitted for it.
+static bool isHopperOrLater(std::string_view arch) {
   Result<schedule::DeviceInfo> device = schedule::describeArch(arch);
   return device.ok() && device->capability >= 90;
 }
@@ -117,6 +118,8 @@ void tensorc::buildPipeline(OpPassManager &passes,
     // The buffer for reports is none of the caller's arrays.
     passes.addPass(createMarkReadOnly());
     passes.addPass(createLowerReports());
+    if (forGpu && isHopperOrLater(options.arch))
+      passes.addPass(createMarkWindows());
     passes.addPass(createTileExpand());
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
@@ -134,7 +137,7 @@ void tensorc::buildPipeline(OpPassManager &passes,
 
   // LLVM removes redundancy more cheaply than a canonicaliser here would.
   passes.addPass(
-      createConvertKernelsToLlvm({forGpu && hasFp8Instructions(options.arch)}));
+      createConvertKernelsToLlvm({forGpu && isHopperOrLater(options.arch)}));
 }
 
 Stage tensorc::findStage(ModuleOp module) {

@@ -62,6 +62,20 @@ PanelledFactor FactorTile::panels(DType type, unsigned free) const {
   return factor;
 }
 
+std::optional<TensorBox> FactorTile::box() const {
+  int64_t rows = shape[across(shape, contiguous)];
+  if (shape.size() != 2 || shared.swizzleBytes == 0 || rows < kSwizzleRows)
+    return std::nullopt;
+  int64_t height = std::min(rows, kMaxBoxExtent);
+  return TensorBox{.map = {.elementBytes = shared.elementBytes,
+                           .box = {rowLength, height},
+                           .swizzleBytes = shared.swizzleBytes},
+                   .dimensions = {{1, 0}, {0, 1}},
+                   .copies = {{1, rows / height, height},
+                              {0, shape[contiguous] / rowLength, rowLength}},
+                   .bytes = height * shared.swizzleBytes};
+}
+
 static TileProduct::Unit chooseUnit(const TileProduct &product,
                                     const TileProduct::Request &request,
                                     const DeviceInfo &device) {

@@ -20,6 +20,9 @@ public:
   /// A fragment of it, given the cuts of its batch, its `free` axis and K.
   FragmentLayout fragment(FragmentAxes axes, unsigned free) const;
   PanelledFactor panels(DType type, unsigned free) const;
+  /// How TMA would bring it. The modes are the contiguous axis and the other,
+  /// and the map lacks its tensor.
+  std::optional<TensorBox> box() const;
 
   /// Its modes are those of `Mode`.
   SharedTile shared;

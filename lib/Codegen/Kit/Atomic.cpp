@@ -50,23 +50,43 @@ static std::string nameOperation(AtomicBinOp kind, Type type) {
   }
 }
 
+static Values updateOnGpu(KernelBuilder &b, const Pointer &target,
+                          AtomicBinOp kind, ValueRange values,
+                          Synchronisation synchronisation, bool needsOld) {
+  Type type = values.front().getType();
+  Values bits =
+      llvm::map_to_vector(values, [&](Value each) { return toBits(b, each); });
+  std::string operation = nameOperation(kind, type);
+  if (values.size() > 1)
+    operation.insert(operation.size() - 1,
+                     "v" + std::to_string(values.size()) + ".");
+  bool reads = needsOld || kind == AtomicBinOp::xchg ||
+               acquires(synchronisation.ordering);
+  Values old = emitMemoryInstruction(
+      b, nameOpcode(reads ? "atom" : "red", synchronisation), operation,
+      bits[0].getType(), reads ? bits.size() : 0, target.address(), bits);
+  old.resize(bits.size());
+  for (Value &each : old)
+    each = needsOld ? fromBits(b, each, type) : nullptr;
+  return old;
+}
+
 Value codegen::updateAtomically(KernelBuilder &b, const Pointer &target,
                                 AtomicBinOp kind, Value value,
                                 Synchronisation synchronisation,
                                 bool needsOld) {
-  if (isOnHost(target)) {
-    Value old = LLVM::AtomicRMWOp::create(b, kind, target.address(), value,
-                                          synchronisation.ordering);
-    return needsOld ? old : nullptr;
-  }
-  Value bits = toBits(b, value);
-  bool reads = needsOld || kind == AtomicBinOp::xchg ||
-               acquires(synchronisation.ordering);
-  Values old = emitMemoryInstruction(
-      b, nameOpcode(reads ? "atom" : "red", synchronisation),
-      nameOperation(kind, value.getType()), bits.getType(), reads ? 1 : 0,
-      target.address(), bits);
-  return needsOld ? fromBits(b, old[0], value.getType()) : nullptr;
+  if (!isOnHost(target))
+    return updateOnGpu(b, target, kind, value, synchronisation, needsOld)[0];
+  Value old = LLVM::AtomicRMWOp::create(b, kind, target.address(), value,
+                                        synchronisation.ordering);
+  return needsOld ? old : nullptr;
+}
+
+void codegen::addVectorAtomically(KernelBuilder &b, const Pointer &target,
+                                  ValueRange values,
+                                  Synchronisation synchronisation) {
+  updateOnGpu(b, target, AtomicBinOp::fadd, values, synchronisation,
+              /*needsOld=*/false);
 }
 
 Value codegen::compareAndSwap(KernelBuilder &b, const Pointer &target,

@@ -27,6 +27,12 @@ mlir::Value updateAtomically(KernelBuilder &b, const Pointer &target,
                              mlir::LLVM::AtomicBinOp kind, mlir::Value value,
                              Synchronisation synchronisation, bool needsOld);
 
+/// Adds a vector of f16 or f32, of up to 16 bytes, on sm_90 and later. Each
+/// element is an atomic of its own.
+void addVectorAtomically(KernelBuilder &b, const Pointer &target,
+                         mlir::ValueRange values,
+                         Synchronisation synchronisation);
+
 /// Compares 16, 32 or 64 bits, and gives the old element.
 mlir::Value compareAndSwap(KernelBuilder &b, const Pointer &target,
                            mlir::Value expected, mlir::Value value,

@@ -55,7 +55,8 @@ Values codegen::emitMemoryInstruction(KernelBuilder &b, StringRef opcode,
   SmallVector<std::string> lists = {
       listRegisters(0, results, isVector && results > 0),
       "[$" + std::to_string(results) + "]",
-      listRegisters(results + 1, operands.size(), isVector && results == 0)};
+      listRegisters(results + 1, operands.size(),
+                    isVector && !operands.empty())};
   llvm::erase(lists, "");
   std::string text = llvm::formatv(
       "{0}.{1}.{2}{3} {4};", opcode, isShared ? "shared" : "global", suffix,

@@ -69,3 +69,12 @@ void StageRing::release(Index step) const {
   NVVM::MBarrierArriveOp::create(b, b.getI64Type(), address(Released, step),
                                  /*count=*/Value());
 }
+
+void StageRing::close() const {
+  block.barrier();
+  block.builder.ifThen(block.isAmongFirst(stages), [&] {
+    for (Barrier barrier : {Filled, Released})
+      NVVM::MBarrierInvalOp::create(block.builder,
+                                    address(barrier, block.thread));
+  });
+}

@@ -26,6 +26,9 @@ public:
   void awaitFill(Index step) const;
   /// For one thread of each reader.
   void release(Index step) const;
+  /// Before the barriers' memory is used for anything else. The whole block
+  /// must come here.
+  void close() const;
 
 private:
   enum Barrier { Filled, Released };

@@ -33,16 +33,20 @@ void codegen::emit(Threads &threads, tile::LoadOp op) {
   threads.held[op] = std::move(result);
 }
 
-void codegen::emit(Threads &threads, tile::StoreOp op) {
+/// Calls `write` with `op`, and each vector's address, values and condition.
+static void writeVectors(const Threads &threads, auto op, auto write) {
   const Held &values = threads.get(op.getValue());
   Value isOwner = threads.isOwner(values.layout);
   ::forEachVector(threads, op, [&](ArrayRef<int64_t> vector) {
-    threads.program.store(
-        op, threads.get(op.getPointer(), vector[0]),
-        llvm::map_to_vector(vector,
-                            [&](int64_t each) { return values.at(each); }),
-        threads.builder.both(isOwner, threads.get(op.getMask(), vector[0])));
+    write(op, threads.get(op.getPointer(), vector[0]),
+          llvm::map_to_vector(vector,
+                              [&](int64_t each) { return values.at(each); }),
+          threads.builder.both(isOwner, threads.get(op.getMask(), vector[0])));
   });
+}
+
+void codegen::emit(Threads &threads, tile::StoreOp op) {
+  writeVectors(threads, op, std::bind_front(&Program::store, &threads.program));
 }
 
 /// Of the threads with equal copies one acts, and tells the others.
@@ -64,7 +68,16 @@ static void emitAtomic(Threads &threads, Operation *op, ValueRange operands,
 }
 
 void codegen::emit(Threads &threads, tile::AtomicRmwOp op) {
-  emitAtomic(threads, op, op.getValue(), op.getMask());
+  constexpr int kFirstWithVectorAtomics = 90;
+  auto vector = op->getAttrOfType<simt::VectorAttr>(simt::kVectorAttr);
+  Type element = getElementTypeOrSelf(op.getType());
+  if (!vector || vector.getWidth() == 1 ||
+      threads.device.capability < kFirstWithVectorAtomics ||
+      op.getKind() != tile::AtomicKind::Add ||
+      !(element.isF16() || element.isF32()) || !op->use_empty())
+    return emitAtomic(threads, op, op.getValue(), op.getMask());
+  writeVectors(threads, op,
+               std::bind_front(&Program::addVector, &threads.program));
 }
 
 void codegen::emit(Threads &threads, tile::AtomicCasOp op) {

@@ -108,13 +108,17 @@ static LogicalResult emitOp(Threads &threads, Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case<tile::LoadOp, tile::StoreOp, tile::AtomicRmwOp, tile::AtomicCasOp,
             tile::ReduceOp, tile::ScanOp, tile::HistogramOp, simt::ConvertOp,
-            simt::ShareOp, simt::CopyOp, simt::DotOp, simt::AwaitDotOp>(
-          [&](auto known) { emit(threads, known); })
+            simt::ShareOp, simt::CopyOp, simt::DotOp, simt::AwaitDotOp,
+            simt::OpenRingOp, simt::FillOp, simt::AwaitFillOp, simt::ReleaseOp,
+            simt::CloseRingOp>([&](auto known) { emit(threads, known); })
       .Case([&](tile::ArangeOp range) { emitRange(threads, range); })
+      .Case([&](simt::WindowOp window) {
+        bind(threads, window.getResult(), threads.get(window.getBase(), 0));
+      })
       .Case([&](tile::BarrierOp) { threads.arena.barrier(); })
       .Case([&](simt::StageOp stage) {
         int64_t bytes = stage.getType().getFactorTile().shared.bytes;
-        Index index(threads.builder, threads.get(stage.getIndex(), 0));
+        Index index = threads.index(stage.getIndex());
         threads.starts.try_emplace(stage, threads.starts.at(stage.getRing()) +
                                               index * bytes);
       })
@@ -163,9 +167,11 @@ static LogicalResult emitKernel(tile::KernelOp kernel, gpu::GPUModuleOp kernels,
                                 const schedule::DeviceInfo &device) {
   auto global = static_cast<unsigned>(NVVM::NVVMMemorySpace::Global);
   int64_t threadCount = simt::countThreads(kernel);
-  gpu::GPUFuncOp function =
-      declareKernel(kernel.getLoc(), kernels, nameEmittedKernel(kernel, number),
-                    lowerParameterTypes(kernel, global), threadCount);
+  SetVector<Attribute> maps;
+  kernel.walk([&](simt::FillOp fill) { maps.insert_range(fill.getMaps()); });
+  gpu::GPUFuncOp function = declareKernel(
+      kernel.getLoc(), kernels, nameEmittedKernel(kernel, number),
+      lowerParameterTypes(kernel, global), maps.size(), threadCount);
   KernelBuilder b(kernel.getLoc(), &function.front());
   ThreadBlock block(b, threadCount, b.getI32Type());
   Program program(b, kernel, function.getArguments(), block.number.value(),
@@ -176,6 +182,9 @@ static LogicalResult emitKernel(tile::KernelOp kernel, gpu::GPUModuleOp kernels,
   });
   Threads threads(program, block, device, usesWgmma);
   bind(threads, kernel.getArguments(), function.getArguments());
+  for (auto [map, parameter] :
+       llvm::zip(maps, function.getArguments().take_back(maps.size())))
+    threads.tensorMaps[map] = parameter;
   if (failed(emitBlock(threads, kernel.getBody().front())))
     return failure();
   gpu::ReturnOp::create(b);
@@ -190,6 +199,8 @@ static LogicalResult emitKernel(tile::KernelOp kernel, gpu::GPUModuleOp kernels,
            << device.sharedBytesPerBlock()
            << "; use smaller blocks or fewer stages";
   reduceToDeclaration(kernel, function.getName(), threadCount, sharedBytes);
+  if (!maps.empty())
+    kernel->setAttr(kTensorMapsAttr, b.getArrayAttr(maps.getArrayRef()));
   return success();
 }
 

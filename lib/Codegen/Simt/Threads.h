@@ -4,6 +4,7 @@
 #define TENSORC_LIB_CODEGEN_SIMT_THREADS_H
 
 #include "dialects/Simt/SimtOps.h"
+#include "lib/Codegen/Kit/StageRing.h"
 #include "lib/Codegen/Simt/SharedArena.h"
 #include "lib/Codegen/Tile/Program.h"
 
@@ -53,11 +54,17 @@ public:
   /// The first byte of each value in shared memory.
   llvm::DenseMap<mlir::Value, Index> starts;
 
+  /// By the memory of their barriers.
+  llvm::DenseMap<mlir::Value, StageRing> rings;
+  /// The kernel's parameter for each.
+  llvm::DenseMap<mlir::Attribute, mlir::Value> tensorMaps;
+
   const Held &get(mlir::Value value) const { return held.at(value); }
   /// Null for a null `value`, as for a missing mask.
   mlir::Value get(mlir::Value value, int64_t element) const {
     return value ? get(value).at(element) : value;
   }
+  Index index(mlir::Value scalar) const { return {builder, get(scalar, 0)}; }
   /// With null registers.
   Held blank(mlir::Value value) const;
   void define(mlir::Value value,
@@ -98,6 +105,14 @@ void emit(Threads &threads, tile::AtomicCasOp op);
 void emit(Threads &threads, tile::ReduceOp op);
 void emit(Threads &threads, tile::ScanOp op);
 void emit(Threads &threads, tile::HistogramOp op);
+
+// Rings.cpp
+
+void emit(Threads &threads, simt::OpenRingOp op);
+void emit(Threads &threads, simt::FillOp op);
+void emit(Threads &threads, simt::AwaitFillOp op);
+void emit(Threads &threads, simt::ReleaseOp op);
+void emit(Threads &threads, simt::CloseRingOp op);
 
 // Products.cpp
 

@@ -227,3 +227,11 @@ Value Program::atomic(Operation *op, Value address, ValueRange operands,
     return old ? old : b.zero(type);
   });
 }
+
+void Program::addVector(tile::AtomicRmwOp op, Value address, ValueRange values,
+                        Value condition) const {
+  builder.ifThen(condition, [&] {
+    addVectorAtomically(builder, {builder, address, values.front().getType()},
+                        values, synchronisationOf(op));
+  });
+}

@@ -23,6 +23,8 @@ namespace tensorc::codegen {
 inline constexpr llvm::StringLiteral kEmittedAttr = "tile.emitted";
 inline constexpr llvm::StringLiteral kThreadsAttr = "tile.threads";
 inline constexpr llvm::StringLiteral kSharedBytesAttr = "tile.shared_bytes";
+/// The tensor maps that follow the grid, if there are any.
+inline constexpr llvm::StringLiteral kTensorMapsAttr = "tile.tensor_maps";
 
 /// What a scalar of a tile kernel, or an element of a tile, becomes. Pointers
 /// point into `addressSpace`.
@@ -72,6 +74,11 @@ public:
   /// element; or zero, where `condition` fails or `op`'s result has no use.
   mlir::Value atomic(mlir::Operation *op, mlir::Value address,
                      mlir::ValueRange operands, mlir::Value condition) const;
+
+  /// A whole vector of a tile.atomic_rmw that adds floats and whose result has
+  /// no use, on a GPU that has the instruction.
+  void addVector(tile::AtomicRmwOp op, mlir::Value address,
+                 mlir::ValueRange values, mlir::Value condition) const;
 
 private:
   bool isOnGpu() const { return addressSpace != 0; }

@@ -140,7 +140,8 @@ static Shape resolveBoundaryCheck(const Value &pointer, const Shape &given) {
   return axes;
 }
 
-static Value loadBlock(const Value &pointer, const LoadOptions &options) {
+static Value loadBlock(const Value &pointer, const LoadOptions &options,
+                       bool isOfDescriptor = false) {
   if (options.mask || options.other)
     return refuse("a load from ", pointer,
                   " takes boundary_check and padding, not mask or other");
@@ -152,10 +153,14 @@ static Value loadBlock(const Value &pointer, const LoadOptions &options) {
   if (!isBuilding())
     return {};
   Window window(parts, pointer.shape().size());
-  return create<tile::LoadBlockOp>(
+  Value block = create<tile::LoadBlockOp>(
       findPointee(pointer), window.base, window.shape, window.strides,
       window.offsets, llvm::ArrayRef(checked), isNan, lower(options.cache),
       lower(options.eviction), options.isVolatile);
+  if (isOfDescriptor && isBuilding())
+    use(block).getDefiningOp()->setAttr(tile::kDescriptorAttr,
+                                        builder().getUnitAttr());
+  return block;
 }
 
 static void storeBlock(const Value &pointer, const Value &value,
@@ -186,7 +191,8 @@ Value tl::loadDescriptor(const Operand &descriptor, const Values &offsets) {
   Call call(descriptor);
   checkKind("a descriptor load", descriptor, Type::Descriptor, "a descriptor");
   return loadBlock(pointAt(descriptor, offsets),
-                   {.boundaryCheck = listAxes(descriptor)});
+                   {.boundaryCheck = listAxes(descriptor)},
+                   /*isOfDescriptor=*/true);
 }
 
 void tl::storeDescriptor(const Operand &descriptor, const Values &offsets,

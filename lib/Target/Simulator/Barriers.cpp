@@ -80,6 +80,14 @@ void Barriers::initialize(const void *mbarrier, uint32_t arrivals) {
              .arrivalsPerPhase = arrivals};
 }
 
+void Barriers::invalidate(const void *mbarrier) {
+  if (!find(mbarrier).loads.empty())
+    block.fail("invalidates an mbarrier that has a TMA load in flight");
+  block.checkShared(AccessKind::Write, mbarrier, kMbarrierBytes,
+                    kMbarrierBytes);
+  mbarriers.erase(mbarrier);
+}
+
 /// Every use counts as a read, so that it races with the initialisation.
 Barriers::Mbarrier &Barriers::find(const void *mbarrier) {
   block.checkShared(AccessKind::Read, mbarrier, kMbarrierBytes, kMbarrierBytes);

@@ -29,6 +29,7 @@ public:
   void arriveAtNamed(Registers &registers, uint32_t site, bool waits);
 
   void initialize(const void *mbarrier, uint32_t arrivals);
+  void invalidate(const void *mbarrier);
   void arrive(const void *mbarrier, uint32_t arrivals, uint32_t expectedBytes);
   /// Counts a load into shared memory towards the current phase.
   void addLoad(const void *mbarrier, uint32_t offset, uint32_t bytes);

@@ -27,6 +27,10 @@ static void initialize(Registers &registers, uint32_t) {
                                          registers.get<uint32_t>(1));
 }
 
+static void invalidate(Registers &registers, uint32_t) {
+  Block::current().barriers().invalidate(registers.get<void *>(0));
+}
+
 template <bool HasCount>
 static void arrive(Registers &registers, uint32_t) {
   Block::current().barriers().arrive(registers.get<void *>(0),
@@ -120,6 +124,7 @@ Model tensorc::sim::findHopperModel(std::string_view name) {
       {"prefetch.tensormap", ignore},
 
       {"mbarrier.init.shared", initialize},
+      {"mbarrier.inval.shared", invalidate},
       {"mbarrier.arrive.shared", arrive<false>},
       {"mbarrier.arrive.scope.cta.space.cta", arrive<true>},
       {"mbarrier.arrive.expect.tx.scope.cta.space.cta", arriveAndExpect},

@@ -19,11 +19,17 @@ public:
   Instruction *store();
   Instruction *compareAndSwap();
   Instruction *update(StringRef operation, char type);
+  Instruction *addVector();
 
 private:
   /// Blocks run one after another, and a block's threads on one of the host's.
   static constexpr AtomicOrdering kOrdering = AtomicOrdering::Monotonic;
 
+  Type *floatType() {
+    return word->isIntegerTy(16)   ? builder.getHalfTy()
+           : word->isIntegerTy(32) ? builder.getFloatTy()
+                                   : builder.getDoubleTy();
+  }
   Value *operand(unsigned index) { return call.getArgOperand(index); }
   Align alignmentOf(unsigned words) {
     return Align(words * word->getBitWidth() / 8);
@@ -78,10 +84,7 @@ Instruction *Access::update(StringRef operation, char type) {
                         .Default(type == 'f' ? Rmw::FAdd : Rmw::Add);
   Value *value = operand(1);
   if (type == 'f')
-    value = builder.CreateBitCast(
-        value, word->isIntegerTy(16)   ? builder.getHalfTy()
-               : word->isIntegerTy(32) ? builder.getFloatTy()
-                                       : builder.getDoubleTy());
+    value = builder.CreateBitCast(value, floatType());
   Instruction *update = builder.CreateAtomicRMW(kind, operand(0), value,
                                                 alignmentOf(1), kOrdering);
   if (!call.use_empty())
@@ -89,13 +92,28 @@ Instruction *Access::update(StringRef operation, char type) {
   return update;
 }
 
+/// With no use of the old values. Gives a load of the whole vector, for the
+/// checks, and then adds each element.
+Instruction *Access::addVector() {
+  unsigned count = call.arg_size() - 1;
+  Instruction *whole = builder.CreateAlignedLoad(
+      ArrayType::get(word, count), operand(0), alignmentOf(count));
+  for (unsigned index = 0; index < count; ++index)
+    builder.CreateAtomicRMW(
+        AtomicRMWInst::FAdd,
+        builder.CreateConstGEP1_32(word, operand(0), index),
+        builder.CreateBitCast(operand(index + 1), floatType()), alignmentOf(1),
+        kOrdering);
+  return whole;
+}
+
 Instruction *tensorc::sim::replaceMemoryAssembly(CallInst &assembly,
                                                  IRBuilder<> &builder) {
   static const Regex form(
       R"(^(ld|st|atom|red)\.[a-z_.]*(global|shared)\.)"
       R"((c[ags]|w[bt]|L1::evict_[a-z]+|add|min|max|and|or|xor|exch|cas))"
-      R"((\.v[24]|\.noftz)?\.([bsuf])(8|16|32|64) [^;]*;$)");
-  enum Group { Opcode = 1, Operation = 3, TypeLetter = 5, Bits };
+      R"((\.noftz)?(\.v[248])?\.([bsuf])(8|16|32|64) [^;]*;$)");
+  enum Group { Opcode = 1, Operation = 3, Vector = 5, TypeLetter, Bits };
   SmallVector<StringRef> groups;
   unsigned bits = 0;
   if (!form.match(cast<InlineAsm>(assembly.getCalledOperand())->getAsmString(),
@@ -105,8 +123,9 @@ Instruction *tensorc::sim::replaceMemoryAssembly(CallInst &assembly,
 
   Access access(assembly, builder, bits);
   Instruction *replacement =
-      groups[Opcode] == "ld"   ? access.load()
-      : groups[Opcode] == "st" ? access.store()
+      groups[Opcode] == "ld"    ? access.load()
+      : groups[Opcode] == "st"  ? access.store()
+      : !groups[Vector].empty() ? access.addVector()
       : groups[Operation] == "cas"
           ? access.compareAndSwap()
           : access.update(groups[Operation], groups[TypeLetter].front());

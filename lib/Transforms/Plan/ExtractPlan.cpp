@@ -34,7 +34,7 @@ static std::optional<ByteRange> getBufferRange(Value value) {
   return type ? getByteRange(type) : std::nullopt;
 }
 
-static runtime::TensorMap describeMap(TensorMapAttr map) {
+runtime::TensorMap describeMap(TensorMapAttr map) {
   return {map.getArgument(),      map.getOffsetBytes(),
           map.getElementBytes(),  map.getRoundsToTf32(),
           map.getExtents().vec(), map.getStrideBytes().vec(),

@@ -9,6 +9,10 @@
 
 namespace tensorc::plan {
 
+class TensorMapAttr;
+
+runtime::TensorMap describeMap(TensorMapAttr map);
+
 /// The launch plan of a function whose buffers are planned and whose nests are
 /// all emitted. Reports an error at whatever op is not.
 mlir::FailureOr<runtime::LaunchPlan>

@@ -1,3 +1,3 @@
-tensorc_library(TensorcSimtTransforms MLIR USES TensorcSimtDialect)
+tensorc_library(TensorcSimtTransforms MLIR USES TensorcSimtDialect TensorcPlanDialect)
 tensorc_tablegen(TensorcSimtTransforms Passes.td Passes.h.inc
                  -gen-pass-decls -name Simt)

@@ -15,17 +15,6 @@ using namespace mlir;
 using namespace tensorc;
 using namespace tensorc::simt;
 
-/// Goes back through the ops that move or rearrange `pointer`.
-static Value findOrigin(Value pointer) {
-  for (Operation *op = pointer.getDefiningOp();
-       isa_and_present<tile::AddPtrOp, tile::SplatOp, tile::BroadcastOp,
-                       tile::ExpandDimsOp, tile::ReshapeOp, tile::PermuteOp,
-                       tile::HintOp, tile::CastPtrOp, ConvertOp>(op);
-       op = pointer.getDefiningOp())
-    pointer = op->getOperand(0);
-  return pointer;
-}
-
 /// The kernel's parameter that `pointer` comes from, or null for any.
 static Value findParameter(Value pointer) {
   auto argument = dyn_cast<BlockArgument>(findOrigin(pointer));
@@ -78,7 +67,7 @@ using Pending = llvm::SetVector<Operation *>;
 
 static void order(Region &region, Pending &pending, int64_t threads) {
   for (Operation &op : region.getOps()) {
-    if (isa<tile::BarrierOp, AwaitCopiesOp>(op)) {
+    if (isa<tile::BarrierOp, AwaitCopiesOp, OpenRingOp, CloseRingOp>(op)) {
       pending.clear();
     } else if (isAccess(&op) || isa<CopyOp>(op)) {
       if (llvm::any_of(pending, [&](Operation *earlier) {

@@ -2,6 +2,14 @@
 
 include "mlir/Pass/PassBase.td"
 
+def MarkWindows : Pass<"simt-mark-windows", "::mlir::ModuleOp"> {
+  let summary = "Keep the operands of descriptor loads, for TMA";
+  let description = [{
+    Comes before `-tile-expand`, and only where the GPU has TMA.
+  }];
+  let dependentDialects = ["::tensorc::simt::SimtDialect"];
+}
+
 def ExposeAddresses : Pass<"simt-expose-addresses", "::mlir::ModuleOp"> {
   let summary = "Make tiles of pointers cheap to recompute in any layout";
   let description = [{
@@ -28,6 +36,7 @@ def Prefetch : Pass<"simt-prefetch", "::mlir::ModuleOp"> {
     Requires layouts. In an `scf.for` that writes no memory, a load that only
     feeds products becomes copies into a ring of `num_stages` stages.
   }];
+  let dependentDialects = ["::tensorc::plan::PlanDialect"];
 }
 
 def OrderAccesses : Pass<"simt-order-accesses", "::mlir::ModuleOp"> {

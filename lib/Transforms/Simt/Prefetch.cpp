@@ -3,17 +3,18 @@
 // With three stages, iteration i finds its factors in stage i % 3 of a ring:
 //
 //   fetch 0; fetch 1
-//   for i: await fetch i; fetch i + 2; the body
+//   for i: await i; fetch i + 2; the body; release i
 //
-// The barrier of the wait also says that nobody still reads the stage that the
-// next fetch fills. A wgmma that only feeds itself runs on into the next
-// iteration, and then the fetch must come last:
+// A wgmma that only feeds itself runs on into the next iteration, and then the
+// fetch must come last:
 //
-//   for i: await fetch i; start product i; await product i - 1; barrier;
+//   for i: await i; start product i; await product i - 1; release i - 1;
 //          fetch i + 2
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Plan/PlanOps.h"
+#include "lib/Transforms/Simt/Feed.h"
 #include "lib/Transforms/Simt/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -50,25 +51,19 @@ public:
   void run();
 
 private:
-  struct Factor {
-    tile::LoadOp load;
-    ShareOp share;
-    Value ring;
-  };
-
   void findFactors();
   DotOp findLoneProduct();
-  Value i32(int64_t number) {
-    return arith::ConstantIntOp::create(b, number, 32);
-  }
-  Value advance(Value counter, int64_t iterations);
-  Value rotate(Value stage, int64_t steps);
-  SmallVector<Value> fetch(Value counter, ValueRange carried, Value stage);
+  Value plus(Value step, int64_t number);
+  SmallVector<Value> fetch(Value counter, Value step, int64_t distance,
+                           ValueRange carried);
+  void prefetchInBody(ValueRange carried, bool fetchesLast);
+  void runOn(DotOp lone);
 
   scf::ForOp loop;
   int64_t stages;
   ImplicitLocOpBuilder b;
-  SmallVector<Factor> factors;
+  SmallVector<Fetched> factors;
+  std::unique_ptr<Feed> feed;
   Slice addresses;
 };
 } // namespace
@@ -106,12 +101,10 @@ static bool isCopyable(tile::LoadOp load, SharedType shared) {
 void Prefetcher::findFactors() {
   for (auto share : loop.getOps<ShareOp>()) {
     auto load = share.getSource().getDefiningOp<tile::LoadOp>();
-    Slice wider = addresses;
-    if (!load || !load->hasOneUse() || !isCopyable(load, share.getType()) ||
-        !wider.add(loop, load.getPointer()) || !wider.add(loop, load.getMask()))
-      continue;
-    addresses = std::move(wider);
-    factors.push_back({load, share});
+    Slice own;
+    if (load && load->hasOneUse() && isCopyable(load, share.getType()) &&
+        own.add(loop, load.getPointer()) && own.add(loop, load.getMask()))
+      factors.push_back({load, share});
   }
 }
 
@@ -125,8 +118,9 @@ DotOp Prefetcher::findLoneProduct() {
   auto lasts = [&](Value factor) {
     return isa<SharedType>(factor.getType()) &&
            (loop.isDefinedOutsideOfLoop(factor) ||
-            llvm::any_of(factors,
-                         [&](Factor each) { return each.share.getResult() == factor; }));
+            llvm::any_of(factors, [&](Fetched each) {
+              return each.share.getResult() == factor;
+            }));
   };
   bool isLone = dots.size() == 1 && dot.getUnit() == Unit::Wgmma && sums &&
                 sums.getOwner() == loop.getBody() && sums.hasOneUse() &&
@@ -136,55 +130,86 @@ DotOp Prefetcher::findLoneProduct() {
   return isLone ? dot : DotOp();
 }
 
-Value Prefetcher::advance(Value counter, int64_t iterations) {
-  Value count = arith::ConstantIntOp::create(b, counter.getType(), iterations);
+Value Prefetcher::plus(Value step, int64_t number) {
   return b.createOrFold<arith::AddIOp>(
+      step, arith::ConstantIntOp::create(b, number, 32));
+}
+
+/// Starts the copies of the iteration that comes `distance` after the one of
+/// `counter` and `step`, if there is one. Takes and gives the carried values
+/// that addresses depend on.
+SmallVector<Value> Prefetcher::fetch(Value counter, Value step,
+                                     int64_t distance, ValueRange carried) {
+  Value count = arith::ConstantIntOp::create(b, counter.getType(), distance);
+  counter = b.createOrFold<arith::AddIOp>(
       counter, b.createOrFold<arith::MulIOp>(loop.getStep(), count));
-}
-
-/// `stage + steps`, modulo the number of stages.
-Value Prefetcher::rotate(Value stage, int64_t steps) {
-  Value ahead = arith::AddIOp::create(b, stage, i32(steps));
-  return arith::MinUIOp::create(b, ahead,
-                                arith::SubIOp::create(b, ahead, i32(stages)));
-}
-
-/// Starts the copies of the iteration at `counter`, if there is one. Takes and
-/// gives the carried values that addresses depend on.
-SmallVector<Value> Prefetcher::fetch(Value counter, ValueRange carried,
-                                     Value stage) {
   Value exists =
       arith::CmpIOp::create(b,
                             loop.getUnsignedCmp() ? arith::CmpIPredicate::ult
                                                   : arith::CmpIPredicate::slt,
                             counter, loop.getUpperBound());
-  auto copy = [&](OpBuilder &inside, Location location) {
-    IRMapping ahead;
-    ahead.map(loop.getInductionVar(), counter);
-    for (auto [position, value] : llvm::zip(addresses.carried, carried))
-      ahead.map(loop.getRegionIterArg(position), value);
-    for (Operation &op : loop.getOps())
-      if (addresses.ops.contains(&op))
-        inside.clone(op, ahead);
-    for (auto [load, share, ring] : factors) {
-      Value to =
-          StageOp::create(inside, location, share.getType(), ring, stage);
-      CopyOp::create(inside, load.getLoc(),
-                     ahead.lookupOrDefault(load.getPointer()),
-                     ahead.lookupOrDefault(Value(load.getMask())), to,
-                     load->getAttrOfType<VectorAttr>(kVectorAttr));
-    }
-    SmallVector<Value> next;
-    for (unsigned position : addresses.carried)
-      next.push_back(ahead.lookupOrDefault(loop.getYieldedValues()[position]));
-    scf::YieldOp::create(inside, location, next);
-  };
-  auto branch = scf::IfOp::create(
-      b, exists, copy, [&](OpBuilder &inside, Location location) {
-        scf::YieldOp::create(inside, location, carried);
-      });
-  CommitCopiesOp::create(b);
+  auto branch = scf::IfOp::create(b, carried.getTypes(), exists,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  b.setInsertionPointToStart(branch.thenBlock());
+  IRMapping ahead;
+  ahead.map(loop.getInductionVar(), counter);
+  for (auto [position, value] : llvm::zip(addresses.carried, carried))
+    ahead.map(loop.getRegionIterArg(position), value);
+  for (Operation &op : loop.getOps())
+    if (addresses.ops.contains(&op))
+      b.clone(op, ahead);
+  feed->start(plus(step, distance), ahead);
+  SmallVector<Value> next;
+  for (unsigned position : addresses.carried)
+    next.push_back(ahead.lookupOrDefault(loop.getYieldedValues()[position]));
+  scf::YieldOp::create(b, next);
+
+  b.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(b, carried);
+  b.setInsertionPointAfter(branch);
+  feed->commit();
   return ValueRange(branch.getResults());
+}
+
+/// The loop gains the `carried` values of its fetches, the last of which is the
+/// step.
+void Prefetcher::prefetchInBody(ValueRange carried, bool fetchesLast) {
+  IRRewriter rewriter(b.getContext());
+  loop = cast<scf::ForOp>(*loop.replaceWithAdditionalIterOperands(
+      rewriter, carried, /*replaceInitOperandUsesInLoop=*/false));
+  ValueRange added(loop.getRegionIterArgs().take_back(carried.size()));
+  Value step = added.back();
+
+  Operation *first = &loop.getBody()->front();
+  b.setInsertionPoint(first);
+  feed->await(step);
+  b.setInsertionPoint(loop.getBody()->getTerminator());
+  feed->release(plus(step, fetchesLast ? -1 : 0), fetchesLast);
+  if (!fetchesLast)
+    b.setInsertionPoint(first);
+  SmallVector<Value> next =
+      fetch(loop.getInductionVar(), step, stages - 1, added.drop_back());
+  next.push_back(plus(step, 1));
+  for (auto [operand, value] : llvm::zip_equal(
+           loop.getYieldedValuesMutable()->take_back(next.size()), next))
+    operand.set(value);
+
+  for (Fetched factor : factors) {
+    b.setInsertionPoint(factor.share);
+    factor.share.replaceAllUsesWith(feed->stageOf(factor, step));
+    factor.share.erase();
+  }
+}
+
+/// Lets `lone` run on into the next iteration.
+void Prefetcher::runOn(DotOp lone) {
+  lone.setAsync(true);
+  OpOperand *initial = loop.getTiedLoopInit(cast<BlockArgument>(lone.getAcc()));
+  Value result = loop.getTiedLoopResult(initial);
+  auto done = AwaitDotOp::create(b, result);
+  result.replaceAllUsesExcept(done, done);
+  OpBuilder before(loop);
+  initial->set(AwaitDotOp::create(before, b.getLoc(), initial->get()));
 }
 
 void Prefetcher::run() {
@@ -192,58 +217,30 @@ void Prefetcher::run() {
   if (factors.empty())
     return;
   DotOp lone = findLoneProduct();
-
-  SmallVector<Value> rings, ahead;
-  for (Factor &factor : factors) {
+  for (Fetched &factor : factors) {
     SharedType one = factor.share.getType();
-    factor.ring = rings.emplace_back(
+    factor.ring =
         AllocOp::create(b, SharedType::get(b.getContext(), one.getTile(),
-                                           one.getContiguous(), stages)));
+                                           one.getContiguous(), stages));
   }
+  feed = Feed::create(b, factors, stages);
+  for (Value input : feed->inputs())
+    addresses.add(loop, input);
+
+  feed->open();
+  SmallVector<Value> carried;
   for (unsigned position : addresses.carried)
-    ahead.push_back(loop.getInitArgs()[position]);
-  for (int64_t stage : llvm::seq(stages - 1))
-    ahead = fetch(advance(loop.getLowerBound(), stage), ahead, i32(stage));
-
-  // The loop also carries those values, and last the stage to read.
-  ahead.push_back(i32(0));
-  IRRewriter rewriter(b.getContext());
-  loop = cast<scf::ForOp>(*loop.replaceWithAdditionalIterOperands(
-      rewriter, ahead, /*replaceInitOperandUsesInLoop=*/false));
-  ValueRange added(loop.getRegionIterArgs().take_back(ahead.size()));
-  Value stage = added.back();
-
-  b.setInsertionPointToStart(loop.getBody());
-  AwaitCopiesOp::create(b, rings, stages - 2);
-  if (lone) {
-    b.setInsertionPoint(loop.getBody()->getTerminator());
-    tile::BarrierOp::create(b);
-  }
-  ahead = fetch(advance(loop.getInductionVar(), stages - 1), added.drop_back(),
-                rotate(stage, stages - 1));
-  ahead.push_back(rotate(stage, 1));
-  for (auto [operand, value] : llvm::zip_equal(
-           loop.getYieldedValuesMutable()->take_back(ahead.size()), ahead))
-    operand.set(value);
-  for (auto [load, share, ring] : factors) {
-    b.setInsertionPoint(share);
-    share.replaceAllUsesWith(
-        StageOp::create(b, share.getType(), ring, stage).getResult());
-    share.erase();
-  }
+    carried.push_back(loop.getInitArgs()[position]);
+  Value zero = arith::ConstantIntOp::create(b, 0, 32);
+  for (int64_t distance : llvm::seq(stages - 1))
+    carried = fetch(loop.getLowerBound(), zero, distance, carried);
+  carried.push_back(zero);
+  prefetchInBody(carried, /*fetchesLast=*/bool(lone));
 
   b.setInsertionPointAfter(loop);
-  if (lone) {
-    lone.setAsync(true);
-    OpOperand *initial =
-        loop.getTiedLoopInit(cast<BlockArgument>(lone.getAcc()));
-    Value result = loop.getTiedLoopResult(initial);
-    auto done = AwaitDotOp::create(b, result);
-    result.replaceAllUsesExcept(done, done);
-    OpBuilder before(loop);
-    initial->set(AwaitDotOp::create(before, b.getLoc(), initial->get()));
-  }
-  AwaitCopiesOp::create(b, rings, 0);
+  if (lone)
+    runOn(lone);
+  feed->close();
 }
 
 /// What a loop writes or waits for, it may be about to read.
@@ -253,7 +250,7 @@ static bool onlyReads(scf::ForOp loop) {
                 return (load && load.getIsVolatile()) ||
                                isa<tile::StoreOp, tile::AtomicRmwOp,
                                    tile::AtomicCasOp, tile::BarrierOp,
-                                   tile::AssertOp, CopyOp>(op)
+                                   tile::AssertOp, AllocOp>(op)
                            ? WalkResult::interrupt()
                            : WalkResult::advance();
               })

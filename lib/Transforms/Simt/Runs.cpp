@@ -202,6 +202,8 @@ Runs RunAnalysis::infer(Operation *op) const {
     const Runs &scalar = of(splat.getValue());
     return {uniform(type, commonMultiple(scalar)).axes, scalar.mayBeNegative};
   }
+  if (auto window = dyn_cast<WindowOp>(op))
+    return of(window.getBase());
   if (auto hint = dyn_cast<tile::HintOp>(op))
     return applyHint(hint, of(hint.getSource()));
   if (isa<tile::ExpandDimsOp, tile::PermuteOp, tile::ReshapeOp,

@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Tile/Support.h"
 
+#include "dialects/Simt/SimtOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -66,8 +68,8 @@ static LogicalResult checkKind(Operation *op) {
     return op->emitOpError("cannot be used in a kernel");
   if (tile::isElementwise(op) ||
       isa_and_present<TileDialect>(op->getDialect()) ||
-      isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ConditionOp, scf::YieldOp>(
-          op))
+      isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::ConditionOp, scf::YieldOp,
+          simt::WindowOp>(op))
     return success();
   return op->emitOpError("cannot be used in a kernel, which takes the ops of "
                          "tile, arith and math, and scf's for, while and if");
