@@ -37,6 +37,14 @@ static TensorView viewCapsule(nb::handle capsule) {
   return withSignedStrides(unwrap(fromDLPack(tensorIn(capsule))));
 }
 
+TensorView python::viewExported(nb::handle exported) {
+  if (!nb::isinstance<nb::tuple>(exported))
+    return viewCapsule(exported);
+  TensorView bits = viewCapsule(exported[0]);
+  bits.dtype = parseDType(nb::cast<const char *>(exported[1])).value();
+  return bits;
+}
+
 TensorView Arrays::viewExport(nb::handle array) {
   anyNeedsGradient |= needsGradient(array);
   if (anyNeedsGradient && !canRecord)
@@ -44,11 +52,7 @@ TensorView Arrays::viewExport(nb::handle array) {
               "detach it, or call under torch.no_grad()");
   nb::object exported = library.attr("export")(array);
   exports.push_back(exported);
-  if (!nb::isinstance<nb::tuple>(exported))
-    return viewCapsule(exported);
-  TensorView bits = viewCapsule(exported[0]);
-  bits.dtype = parseDType(nb::cast<const char *>(exported[1])).value();
-  return bits;
+  return viewExported(exported);
 }
 
 TensorView Arrays::view(nb::handle array) {

@@ -8,6 +8,9 @@
 
 namespace tensorc::python {
 
+/// The memory of what a Library has exported, for as long as that lives.
+TensorView viewExported(nb::handle exported);
+
 /// Views the arrays of one library, and keeps the viewed memory alive.
 class Arrays {
 public:

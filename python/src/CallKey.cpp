@@ -24,6 +24,8 @@ void CallKey::addText(std::string_view string) {
   text.append(string);
 }
 
+void CallKey::addTraits(uint32_t bits) { add('r', bits); }
+
 void CallKey::addAddress(nb::handle object) {
   add('o', reinterpret_cast<uintptr_t>(object.ptr()));
 }

@@ -21,6 +21,8 @@ public:
   void addLayout(const TensorView &view);
   void addScalar(size_t position, DType kind);
   void addText(std::string_view string);
+  /// Bits whose meaning the caller knows.
+  void addTraits(uint32_t bits);
 
   const std::string &bytes() const { return text; }
   /// Must outlive any stored copy of the bytes, or an address could be reused.

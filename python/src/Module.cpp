@@ -2,8 +2,10 @@
 
 #include "python/src/Builder.h"
 #include "python/src/Convert.h"
+#include "python/src/Launcher.h"
 #include "python/src/Operation.h"
 #include "python/src/Sparse.h"
+#include "python/src/TileBuilder.h"
 #include "python/src/Torch.h"
 #include "tensorc/Slices.h"
 
@@ -106,6 +108,8 @@ NB_MODULE(_native, module) {
   bindEinsum(module);
   bindBuilder(module);
   bindSparse(module);
+  bindTileBuilder(module);
+  bindLauncher(module);
   nb::class_<Operation>(module, "Operation")
       .def(nb::init<std::string, nb::object, nb::object, nb::object, nb::object,
                     nb::dict>())

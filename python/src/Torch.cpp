@@ -73,8 +73,10 @@ bool python::needsGradient(nb::handle array) {
 }
 
 bool python::isPlainTensor(nb::handle tensor, DType dtype) {
-  if (needsGradient(tensor))
-    return false;
+  return !needsGradient(tensor) && holdsItsValues(tensor, dtype);
+}
+
+bool python::holdsItsValues(nb::handle tensor, DType dtype) {
   if ((dtype == DType::C64 || dtype == DType::C128) &&
       isTrue(torch.isConj(tensor)))
     return false;

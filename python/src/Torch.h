@@ -18,6 +18,9 @@ std::optional<TensorView> viewTensor(nb::handle array);
 /// gradient. The Python package deals with all others.
 bool isPlainTensor(nb::handle tensor, DType dtype);
 
+/// Whether a tensor has neither the conjugate nor the negative bit.
+bool holdsItsValues(nb::handle tensor, DType dtype);
+
 /// PyTorch's current stream, if `array` is a tensor and the API is there.
 std::optional<void *> currentTorchStream(nb::handle array, int gpu);
 

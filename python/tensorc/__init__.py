@@ -37,32 +37,42 @@ from ._pointwise import pointwise
 from ._traced import Traced
 
 __all__ = [
+    "CompilationError",
+    "Config",
     "Explanation",
+    "Kernel",
     "PathInfo",
     "Step",
+    "TensorDescriptor",
     "Traced",
     "__version__",
     "all",
     "any",
     "argmax",
     "argmin",
+    "autotune",
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "cast",
+    "cdiv",
     "clamp",
     "cumsum",
     "einsum",
     "einsum_path",
     "glu",
     "grad",
+    "heuristics",
     "jit",
     "jvp",
+    "kernel",
+    "language",
     "layer_norm",
     "logsumexp",
     "max",
     "mean",
     "min",
     "mse_loss",
+    "next_power_of_2",
     "pointwise",
     "prod",
     "rms_norm",
@@ -87,5 +97,28 @@ _traced.FUNCTIONS.update(
 )
 
 if TYPE_CHECKING:
+    from . import language
+    from ._kernel import (
+        CompilationError,
+        Config,
+        Kernel,
+        TensorDescriptor,
+        autotune,
+        cdiv,
+        heuristics,
+        kernel,
+        next_power_of_2,
+    )
 
     def __getattr__(name: str) -> _ops.NamedOp: ...
+
+else:
+
+    def __getattr__(name):
+        """The block language is imported when it is first used."""
+        if name not in __all__:
+            raise AttributeError(f"module 'tensorc' has no attribute '{name}'")
+        from . import _kernel
+
+        globals().update((name, getattr(_kernel, name)) for name in _kernel.__all__)
+        return globals()[name]

@@ -38,6 +38,14 @@ def current_gpu(gpu: int) -> Iterator[None]:
         _call("cuCtxPopCurrent_v2", byref(c_void_p()))
 
 
+@contextmanager
+def awaited(gpu: int) -> Iterator[None]:
+    """Ends once the GPU has finished all its work."""
+    with current_gpu(gpu):
+        yield
+        _call("cuCtxSynchronize")
+
+
 def create_stream(gpu: int) -> int:
     stream = c_void_p()
     with current_gpu(gpu):

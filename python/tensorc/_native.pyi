@@ -1,5 +1,6 @@
 import enum
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import Any, TypeAlias, final
 
 __version__: str
@@ -146,6 +147,44 @@ def jvp(
 def vjp(
     outputs: Sequence[Expr], variables: Sequence[Expr], cotangents: Sequence[Expr]
 ) -> list[Expr]: ...
+
+# Mirrors tensorc/Tile.h; only tensorc.language calls it.
+tile: ModuleType
+
+@final
+class CompiledKernel:
+    @property
+    def name(self) -> str: ...
+    @property
+    def target(self) -> str: ...
+    @property
+    def threads(self) -> int: ...
+    @property
+    def shared_bytes(self) -> int: ...
+
+def compile_kernel(mlir: str, target: str, gpu: int | None) -> CompiledKernel: ...
+
+class Launcher:
+    def __init__(
+        self, name: str, libraries: dict[type, Any], classify: Callable[..., object]
+    ) -> None: ...
+    def __getitem__(
+        self, grid: Sequence[int] | Callable[[dict[str, Any]], Sequence[int]], /
+    ) -> Callable[..., None]: ...
+    def _add_parameter(
+        self,
+        name: str,
+        default: tuple[object, ...],
+        is_constant: bool,
+        specializes_one: bool,
+        specializes_multiple: bool,
+        dtype: str,
+        /,
+    ) -> None: ...
+    def _prepare(self, /, *arguments: Any, **keywords: Any) -> CompiledKernel: ...
+    def _describe(
+        self, /, *arguments: Any, **keywords: Any
+    ) -> tuple[dict[str, Any], list[Any], int | None]: ...
 
 # The format, the shape, the order, the index type, the dtype, and arrays of bytes
 # for the rows, the columns and the values.

@@ -13,6 +13,16 @@ from ._native import Expr, Operation, Plan, TensorType
 from ._settings import DEFAULTS, Settings
 
 
+def resolve_target(name: str | None, gpu: int | None) -> str:
+    """What the argument `target` means for operands on `gpu`, or else on the host."""
+    if name not in (None, "auto"):
+        return str(name)
+    if gpu is not None:
+        return "cuda"
+    name = os.environ.get("TENSORC_TARGET")
+    return name if name and name != "auto" else "cpu"
+
+
 class Call(NamedTuple):
     """A call without its data."""
 
@@ -26,13 +36,7 @@ class Call(NamedTuple):
     gpu: int | None
 
     def target(self, name: str | None) -> str:
-        """What the argument `target` means for these operands."""
-        if name not in (None, "auto"):
-            return str(name)
-        if self.gpu is not None:
-            return "cuda"
-        name = os.environ.get("TENSORC_TARGET")
-        return name if name and name != "auto" else "cpu"
+        return resolve_target(name, self.gpu)
 
 
 class Several(NamedTuple):

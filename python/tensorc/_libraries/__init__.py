@@ -10,7 +10,7 @@ from .._dtypes import short_name
 from .base import Library
 from .numpy import NumPy
 
-__all__ = ["BY_TYPE", "Library", "is_array", "unify"]
+__all__ = ["BY_TYPE", "Library", "is_array", "owner_of", "unify"]
 
 _NUMPY = NumPy()
 _DLPACK_GPUS = (2, 13)  # CUDA's device memory and managed memory
@@ -54,6 +54,11 @@ def _library_of(array: object) -> Library | None:
         if isinstance(array, getattr(sys.modules.get(module), name, ())):
             return library()
     return None
+
+
+def owner_of(array: object) -> Library | None:
+    """None unless this is an array of one of the libraries."""
+    return _NUMPY if isinstance(array, np.ndarray) else _library_of(array)
 
 
 def is_array(operand: object) -> bool:

@@ -42,6 +42,13 @@ class Library(ABC):
     def export(self, array: Any) -> Export:
         """Memory that holds the array's values for work on `stream`."""
 
+    def lend(self, array: Any) -> Export:
+        """Like `export`, but never a copy."""
+        return self.export(array)
+
+    def is_writable(self, array: Any) -> bool:
+        return True
+
     @abstractmethod
     def adopt(self, array: Any, gpu: int | None) -> Any:
         """This library's array for a NumPy array, or another that has DLPack."""

@@ -97,6 +97,9 @@ class Jax(Library):
         gpu = self.gpu_of(array)
         return array.__dlpack__(stream=None if gpu is None else self.stream(gpu))
 
+    def is_writable(self, array: Any) -> bool:
+        return False
+
     def adopt(self, array: Any, gpu: int | None) -> Any:
         if isinstance(array, np.ndarray):
             return jax.device_put(array, _device(gpu))

@@ -34,6 +34,17 @@ class NumPy(Library):
             name = short_name(array.dtype.name)
             return self.export(array.view(f"u{array.itemsize}")), name
 
+    def lend(self, array: Any) -> Export:
+        if not _is_addressable(array):
+            raise ValueError(
+                f"a kernel needs elements that are aligned to {array.itemsize} bytes "
+                "and in native byte order"
+            )
+        return self.export(array)
+
+    def is_writable(self, array: Any) -> bool:
+        return bool(array.flags.writeable)
+
     def adopt(self, array: Any, gpu: int | None) -> Any:
         return array if isinstance(array, np.ndarray) else np.from_dlpack(array)
 

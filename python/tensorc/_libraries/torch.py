@@ -52,6 +52,11 @@ class PyTorch(Library):
         parse_dtype(array.dtype)
         return to_dlpack(array.detach().resolve_conj().resolve_neg())
 
+    def lend(self, array: Any) -> Export:
+        if array.is_neg():
+            raise ValueError("a kernel cannot read the negative bit; call resolve_neg")
+        return self.export(array)
+
     def adopt(self, array: Any, gpu: int | None) -> Any:
         if not isinstance(array, np.ndarray):
             return torch.from_dlpack(array)
