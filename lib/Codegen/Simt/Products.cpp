@@ -153,6 +153,7 @@ static Held multiplyInWarpgroups(const Threads &threads, simt::DotOp op,
 
   Held result = threads.get(op.getAcc());
   bool replaces = matchPattern(op.getAcc(), m_AnyZeroFloat());
+  bool isInFlight = op.getAsync() && isa<BlockArgument>(op.getAcc());
   SmallVector<Slab> slabs;
   for (int64_t row = 0; row < product.rows; row += kSlabRows * product.warps[1])
     for (int64_t column = 0; column < ownColumns; column += shape.columns) {
@@ -163,7 +164,7 @@ static Held multiplyInWarpgroups(const Threads &threads, simt::DotOp op,
       for (int64_t element : slab.elements)
         slab.sums.push_back(replaces ? LLVM::PoisonOp::create(b, b.getF32Type())
                                      : result.at(element));
-      if (!op.getAsync() && !replaces)
+      if (!isInFlight && !replaces)
         slab.sums = pinRegisters(b, slab.sums);
       if (sharedTypeOf(lhs))
         continue;

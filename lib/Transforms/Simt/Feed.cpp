@@ -58,8 +58,14 @@ public:
 
 /// A descriptor load as TMA sees it, with the innermost axis first.
 struct Box {
+  SmallVector<Value, 2> offsets() const {
+    OperandRange all = WindowOp(window).getOffsets();
+    return {all[inner], all[1 - inner]};
+  }
+
   plan::TensorMapAttr map;
-  SmallVector<Value, 2> offsets;
+  WindowOp window;
+  unsigned inner;
 };
 
 /// One thread asks for whole tiles, and mbarriers tell the rest.
@@ -72,7 +78,7 @@ public:
   SmallVector<Value> inputs() override {
     SmallVector<Value> values;
     for (const Box &box : boxes)
-      values.append(box.offsets);
+      values.append(box.offsets());
     return values;
   }
   void open() override {
@@ -99,7 +105,7 @@ void BoxFeed::start(Value step, const IRMapping &values) {
   for (auto [factor, box] : llvm::zip_equal(factors, boxes)) {
     targets.push_back(stageOf(factor, step));
     maps.push_back(box.map);
-    for (Value offset : box.offsets)
+    for (Value offset : box.offsets())
       offsets.push_back(values.lookupOrDefault(offset));
   }
   FillOp::create(b, barriers, step, targets, offsets, b.getArrayAttr(maps));
@@ -152,7 +158,7 @@ static std::optional<Box> findBox(Fetched factor) {
                                       /*roundsToTf32=*/false, {*length, *rows},
                                       {bytes, *stride}, box->map.box,
                                       box->map.swizzleBytes),
-             {window.getOffsets()[inner], window.getOffsets()[outer]}};
+             window, inner};
 }
 
 std::unique_ptr<Feed> Feed::create(ImplicitLocOpBuilder &b,

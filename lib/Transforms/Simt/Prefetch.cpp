@@ -5,10 +5,10 @@
 //   fetch 0; fetch 1
 //   for i: await i; fetch i + 2; the body; release i
 //
-// A wgmma that only feeds itself runs on into the next iteration, and then the
-// fetch must come last:
+// A last wgmma whose sums only the next iteration needs runs on into that one,
+// and then the fetch must come last:
 //
-//   for i: await i; start product i; await product i - 1; release i - 1;
+//   for i: await i; ...; start product i; await product i - 1; release i - 1;
 //          fetch i + 2
 //
 //===----------------------------------------------------------------------===//
@@ -52,12 +52,12 @@ public:
 
 private:
   void findFactors();
-  DotOp findLoneProduct();
+  DotOp findTrailingProduct();
   Value plus(Value step, int64_t number);
   SmallVector<Value> fetch(Value counter, Value step, int64_t distance,
                            ValueRange carried);
   void prefetchInBody(ValueRange carried, bool fetchesLast);
-  void runOn(DotOp lone);
+  void runOn(DotOp dot);
 
   scf::ForOp loop;
   int64_t stages;
@@ -108,26 +108,21 @@ void Prefetcher::findFactors() {
   }
 }
 
-/// The loop's one product, if wgmma computes it from memory that the body does
-/// not fill, and only the next iteration's product needs the sums.
-DotOp Prefetcher::findLoneProduct() {
-  SmallVector<DotOp> dots;
-  loop.walk([&](DotOp dot) { dots.push_back(dot); });
-  DotOp dot = dots.front();
-  auto sums = dyn_cast<BlockArgument>(dot.getAcc());
+/// The loop's last product, if wgmma computes it from memory that the body does
+/// not fill, and only the next iteration needs its sums.
+DotOp Prefetcher::findTrailingProduct() {
+  DotOp dot;
+  loop.walk([&](DotOp each) { dot = each; });
   auto lasts = [&](Value factor) {
-    return isa<SharedType>(factor.getType()) &&
-           (loop.isDefinedOutsideOfLoop(factor) ||
-            llvm::any_of(factors, [&](Fetched each) {
-              return each.share.getResult() == factor;
-            }));
+    return isTile(factor) || loop.isDefinedOutsideOfLoop(factor) ||
+           llvm::any_of(factors, [&](Fetched each) {
+             return each.share.getResult() == factor;
+           });
   };
-  bool isLone = dots.size() == 1 && dot.getUnit() == Unit::Wgmma && sums &&
-                sums.getOwner() == loop.getBody() && sums.hasOneUse() &&
-                dot->hasOneUse() &&
-                loop.getTiedLoopYieldedValue(sums)->get() == dot.getResult() &&
+  bool trails = dot.getUnit() == Unit::Wgmma && dot->hasOneUse() &&
+                *dot->user_begin() == loop.getBody()->getTerminator() &&
                 lasts(dot.getLhs()) && lasts(dot.getRhs());
-  return isLone ? dot : DotOp();
+  return trails ? dot : DotOp();
 }
 
 Value Prefetcher::plus(Value step, int64_t number) {
@@ -201,22 +196,36 @@ void Prefetcher::prefetchInBody(ValueRange carried, bool fetchesLast) {
   }
 }
 
-/// Lets `lone` run on into the next iteration.
-void Prefetcher::runOn(DotOp lone) {
-  lone.setAsync(true);
-  OpOperand *initial = loop.getTiedLoopInit(cast<BlockArgument>(lone.getAcc()));
-  Value result = loop.getTiedLoopResult(initial);
-  auto done = AwaitDotOp::create(b, result);
-  result.replaceAllUsesExcept(done, done);
+static void awaitBefore(Operation *user, Value sums) {
+  OpBuilder b(user);
+  auto done = AwaitDotOp::create(b, user->getLoc(), sums);
+  sums.replaceAllUsesExcept(done, done);
+}
+
+/// Lets `dot` run on until the next iteration has other use for its sums.
+void Prefetcher::runOn(DotOp dot) {
+  dot.setAsync(true);
+  unsigned position = dot->use_begin()->getOperandNumber();
+  Value carried = loop.getRegionIterArg(position);
+  if (!carried.hasOneUse() || dot.getAcc() != carried || isTile(dot.getLhs())) {
+    Operation *first = dot;
+    for (Operation *user : carried.getUsers())
+      if (user = loop.getBody()->findAncestorOpInBlock(*user);
+          user->isBeforeInBlock(first))
+        first = user;
+    awaitBefore(first, carried);
+  }
+  awaitBefore(loop->getNextNode(), loop.getResult(position));
+  OpOperand &initial = loop.getInitArgsMutable()[position];
   OpBuilder before(loop);
-  initial->set(AwaitDotOp::create(before, b.getLoc(), initial->get()));
+  initial.set(AwaitDotOp::create(before, b.getLoc(), initial.get()));
 }
 
 void Prefetcher::run() {
   findFactors();
   if (factors.empty())
     return;
-  DotOp lone = findLoneProduct();
+  DotOp trailing = findTrailingProduct();
   for (Fetched &factor : factors) {
     SharedType one = factor.share.getType();
     factor.ring =
@@ -235,12 +244,12 @@ void Prefetcher::run() {
   for (int64_t distance : llvm::seq(stages - 1))
     carried = fetch(loop.getLowerBound(), zero, distance, carried);
   carried.push_back(zero);
-  prefetchInBody(carried, /*fetchesLast=*/bool(lone));
+  prefetchInBody(carried, /*fetchesLast=*/bool(trailing));
 
   b.setInsertionPointAfter(loop);
-  if (lone)
-    runOn(lone);
   feed->close();
+  if (trailing)
+    runOn(trailing);
 }
 
 /// What a loop writes or waits for, it may be about to read.

@@ -82,7 +82,9 @@ def make_tensor_descriptor(
 ) -> tensor:
     choose("padding_option", padding_option, "zero")
     window = to_tensors(shape), to_tensors(strides), to_ints(block_shape)
-    return build(tile.make_descriptor, to_tensor(base), *window)
+    descriptor = build(tile.make_descriptor, to_tensor(base), *window)
+    descriptor._extents = tuple(window[0])
+    return descriptor
 
 
 def load_tensor_descriptor(desc: Any, offsets: Any) -> tensor:

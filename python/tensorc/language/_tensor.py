@@ -125,6 +125,8 @@ class tensor:
 
     # The number that it was made of, if any.
     _literal: float | None = None
+    # What a descriptor was made with.
+    _extents: "tuple[tensor, ...] | None" = None
     # NumPy's scalars then leave an operator to this class.
     __array_ufunc__ = None
 
@@ -142,19 +144,26 @@ class tensor:
         return pointer_type(NUMBERS[type.dtype], const=type.is_const)
 
     @property
-    def shape(self) -> tuple[int, ...]:
+    def block_shape(self) -> tuple[int, ...]:
         return tuple(self._value.type.shape)
 
-    block_shape = shape
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        """A descriptor's is that of the whole array, as run-time values."""
+        if not self._is_descriptor:
+            return self.block_shape
+        if self._extents is None:
+            raise TypeError("a descriptor that a loop or a branch sets has no shape")
+        return self._extents
 
     @property
     def numel(self) -> int:
-        return math.prod(self.shape)
+        return math.prod(self.block_shape)
 
     @property
     def type(self) -> Any:
-        is_tile = self.shape and self._value.type.kind != _BLOCK_POINTER
-        return block_type(self.dtype, self.shape) if is_tile else self.dtype
+        is_tile = self.block_shape and self._value.type.kind != _BLOCK_POINTER
+        return block_type(self.dtype, self.block_shape) if is_tile else self.dtype
 
     @property
     def T(self) -> Any:
