@@ -100,6 +100,9 @@ def compute_bound_cases() -> Iterator[Case]:
     ):
         operands = functools.partial(factors, dtype, 4096, layout)
         yield Case("matmul", f"{NAMES[dtype]}_{layout}_{name}", operands, options)
+    name, options = tiling((128, 256, 64), 8, 3)
+    operands = functools.partial(factors, F16, 4096, "nn")
+    yield Case("matmul_descriptors", f"f16_nn_{name}", operands, options)
     for dtype, depth, (name, options) in (
         (F16, 64, tiling((128, 64), 8, 3)),
         (F16, 64, tiling((64, 64), 4, 3)),

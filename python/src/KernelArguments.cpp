@@ -32,14 +32,21 @@ void KernelArguments::add(const KernelParameter &parameter, nb::handle value,
     return addArray(parameter, library, value);
   if (depth == kMaxDepth)
     throw nb::value_error("an argument's tuples are nested too deeply");
+  if (PyTuple_CheckExact(object))
+    return addParts(parameter, nb::borrow<nb::tuple>(value), depth);
 
   nb::object kind = classify(parameter.name, value);
   if (!nb::isinstance<nb::tuple>(kind))
     return addArray(parameter, kind, value); // Libraries are never destroyed.
   keptAlive.push_back(kind);
-  nb::tuple parts(kind[1]);
+  key.addText("split");
   key.addValue(kind[0]);
-  key.addTraits(parts.size());
+  addParts(parameter, nb::tuple(kind[1]), depth);
+}
+
+void KernelArguments::addParts(const KernelParameter &parameter,
+                               const nb::tuple &parts, int depth) {
+  key.addValue(nb::int_(parts.size()));
   for (nb::handle part : parts)
     add(parameter, part, depth + 1);
 }
@@ -74,11 +81,34 @@ void KernelArguments::addNumber(const KernelParameter &parameter,
     arguments.emplace_back(number);
 }
 
-TensorView KernelArguments::view(const KernelParameter &parameter,
-                                 nb::handle library, nb::handle array) {
-  std::optional<TensorView> view = viewTensor(array);
-  if (view && holdsItsValues(array, view->dtype))
-    return *std::move(view);
+static bool isAligned(const void *address) {
+  return reinterpret_cast<uintptr_t>(address) % KernelArguments::kMultiple == 0;
+}
+
+/// The memory of a PyTorch tensor, if that takes no Python code.
+static std::optional<Kernel::Array> readTensor(nb::handle array) {
+  std::optional<DLTensor> tensor = describeTensor(array);
+  if (!tensor)
+    return std::nullopt;
+  Result<DType> dtype = fromDLPack(tensor->dtype);
+  Result<Device> device = fromDLPack(tensor->device);
+  if (!dtype.ok() || !device.ok())
+    return std::nullopt;
+  void *data = static_cast<std::byte *>(tensor->data) + tensor->byte_offset;
+  // Asking for the negative bit is slow. Only imaginary parts get it, and they
+  // are never aligned.
+  if (!isAligned(data) && isNegated(array))
+    return std::nullopt;
+  // Only the simulator needs the bounds.
+  if (device->kind == Device::Cuda)
+    return Kernel::Array(data, *dtype, *device, 0, 0);
+  return unwrap(fromDLPack(*tensor));
+}
+
+Kernel::Array KernelArguments::borrow(const KernelParameter &parameter,
+                                      nb::handle library, nb::handle array) {
+  if (std::optional<Kernel::Array> memory = readTensor(array))
+    return *memory;
   nb::object exported = library.attr("lend")(array);
   keptAlive.push_back(exported);
   if (!nb::cast<bool>(library.attr("is_writable")(array)))
@@ -88,7 +118,7 @@ TensorView KernelArguments::view(const KernelParameter &parameter,
 
 void KernelArguments::addArray(const KernelParameter &parameter,
                                nb::handle library, nb::handle array) {
-  Kernel::Array memory = view(parameter, library, array);
+  Kernel::Array memory = borrow(parameter, library, array);
   if (memory.device.kind == Device::Cuda) {
     if (gpuLibrary && !gpuLibrary.is(library))
       nb::raise_type_error(
@@ -99,10 +129,10 @@ void KernelArguments::addArray(const KernelParameter &parameter,
     gpuLibrary = library;
     gpuArray = array;
   }
-  bool isAligned = reinterpret_cast<uintptr_t>(memory.data) % kMultiple == 0;
-  addLeaf({.dtype = memory.dtype,
-           .isPointer = true,
-           .isMultiple = parameter.specializesMultiple && isAligned});
+  addLeaf(
+      {.dtype = memory.dtype,
+       .isPointer = true,
+       .isMultiple = parameter.specializesMultiple && isAligned(memory.data)});
   arguments.emplace_back(memory);
 }
 

@@ -54,9 +54,11 @@ private:
   void addNumber(const KernelParameter &parameter, const Scalar &number);
   void addArray(const KernelParameter &parameter, nb::handle library,
                 nb::handle array);
+  void addParts(const KernelParameter &parameter, const nb::tuple &parts,
+                int depth);
   void addLeaf(Leaf leaf);
-  TensorView view(const KernelParameter &parameter, nb::handle library,
-                  nb::handle array);
+  Kernel::Array borrow(const KernelParameter &parameter, nb::handle library,
+                       nb::handle array);
 
   nb::handle libraries, classify;
   nb::handle gpuLibrary, gpuArray;

@@ -79,9 +79,11 @@ private:
 bool Dependency::isCurrent() const {
   if (PyDict_Check(owner.ptr()))
     return value.is(PyDict_GetItem(owner.ptr(), name.ptr()));
-  // A property may make a new object each time.
+  // A property may make a new object each time. Equality alone would not tell
+  // (0.0, 1) from (-0.0, True).
   nb::object now = nb::getattr(owner, name, nb::none());
-  return now.is(value) || (now.type().is(value.type()) && now.equal(value));
+  return now.is(value) || (now.type().is(value.type()) && now.equal(value) &&
+                           nb::repr(now).equal(nb::repr(value)));
 }
 
 void Launcher::addParameter(KernelParameter parameter) {

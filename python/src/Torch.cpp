@@ -3,7 +3,6 @@
 #include "python/src/Torch.h"
 
 #include "python/src/Exchange.h"
-#include "tensorc/DLPack.h"
 
 using namespace tensorc;
 using namespace tensorc::python;
@@ -51,7 +50,7 @@ void python::useTorchExchange(nb::handle module) {
            .isNeg = keep(tensor, "is_neg")};
 }
 
-std::optional<TensorView> python::viewTensor(nb::handle array) {
+std::optional<DLTensor> python::describeTensor(nb::handle array) {
   if (!torch.owns(array))
     return std::nullopt;
   DLTensor tensor = {.device = {kDLCPU}};
@@ -59,7 +58,14 @@ std::optional<TensorView> python::viewTensor(nb::handle array) {
     PyErr_Clear();
     return std::nullopt;
   }
-  Result<TensorView> view = fromDLPack(tensor);
+  return tensor;
+}
+
+std::optional<TensorView> python::viewTensor(nb::handle array) {
+  std::optional<DLTensor> tensor = describeTensor(array);
+  if (!tensor)
+    return std::nullopt;
+  Result<TensorView> view = fromDLPack(*tensor);
   return view.ok() ? std::optional(*std::move(view)) : std::nullopt;
 }
 
@@ -72,15 +78,17 @@ bool python::needsGradient(nb::handle array) {
          isTrue(torch.isGradEnabled());
 }
 
-bool python::isPlainTensor(nb::handle tensor, DType dtype) {
-  return !needsGradient(tensor) && holdsItsValues(tensor, dtype);
+bool python::isNegated(nb::handle tensor) {
+  return isTrue(torch.isNeg(tensor));
 }
 
-bool python::holdsItsValues(nb::handle tensor, DType dtype) {
+bool python::isPlainTensor(nb::handle tensor, DType dtype) {
+  if (needsGradient(tensor))
+    return false;
   if ((dtype == DType::C64 || dtype == DType::C128) &&
       isTrue(torch.isConj(tensor)))
     return false;
-  return !isTrue(torch.isNeg(tensor));
+  return !isNegated(tensor);
 }
 
 std::optional<void *> python::currentTorchStream(nb::handle array, int gpu) {

@@ -4,7 +4,7 @@
 #define TENSORC_PYTHON_TORCH_H
 
 #include "python/src/Errors.h"
-#include "tensorc/Tensor.h"
+#include "tensorc/DLPack.h"
 
 namespace tensorc::python {
 
@@ -12,14 +12,15 @@ namespace tensorc::python {
 void useTorchExchange(nb::handle torch);
 
 /// The memory of a tensor, if the API is there and can describe it.
+std::optional<DLTensor> describeTensor(nb::handle array);
 std::optional<TensorView> viewTensor(nb::handle array);
 
 /// Whether a tensor's memory holds just its values, and its use needs no
 /// gradient. The Python package deals with all others.
 bool isPlainTensor(nb::handle tensor, DType dtype);
 
-/// Whether a tensor has neither the conjugate nor the negative bit.
-bool holdsItsValues(nb::handle tensor, DType dtype);
+/// Whether a tensor has the negative bit.
+bool isNegated(nb::handle tensor);
 
 /// PyTorch's current stream, if `array` is a tensor and the API is there.
 std::optional<void *> currentTorchStream(nb::handle array, int gpu);

@@ -57,6 +57,7 @@ def test_grids_keywords_and_defaults():
         ((1,), ([1],), {}, TypeError, "'value' must be an array.* not list"),
         ((1,), (1j,), {}, TypeError, "not complex"),
         ((1,), (2**64,), {}, ValueError, "does not fit in 64 bits"),
+        ((1,), (), {"num_warps": 3}, ValueError, "num_warps"),
         ((1,), (), {"num_stages": "2"}, TypeError, "num_stages"),
         ((1,), (), {"target": "tpu"}, ValueError, "the target is 'tpu'"),
     ],
@@ -310,3 +311,16 @@ def test_autotune_and_heuristics(target):
     assert double.best_config in configs[:2]
     with pytest.raises(tensorc.CompilationError, match="must be whole"):
         launch(x, total, 3)
+
+
+def test_pruned_candidates_never_run():
+    def fitting(configs, named, **keywords):
+        return [it for it in configs if it.kwargs["N"] <= len(named["out"])]
+
+    configs = [tensorc.Config({"N": it}) for it in (8, 2, 4)]
+    tuned = tensorc.autotune(configs, ["value"], {"early_config_prune": fitting})(fill)
+    out = np.zeros(8, "i4")
+    tuned[(1,)](out[:3], value=5)
+    assert out.tolist() == [5, 5] + [0] * 6
+    with pytest.raises(ValueError, match="no candidate"):
+        tuned[(1,)](out[:1], value=6)

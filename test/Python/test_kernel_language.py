@@ -61,10 +61,11 @@ def test_layer_norm(target, has_bias):
 @pytest.mark.parametrize(
     "dtype, m, n, k", [("f2", 300, 45, 70), (bfloat16, 48, 64, 160)]
 )
-def test_matmul(target, dtype, m, n, k):
+@pytest.mark.parametrize("name", ["matmul", "matmul_descriptors"])
+def test_matmul(name, target, dtype, m, n, k):
     a, b = normal(dtype, (m, k), (k, n))
     expected = a.astype("f4") @ b.astype("f4")
-    check_example("matmul", target, (a, b), expected, 1e-4, block=(32, 32, 32))
+    check_example(name, target, (a, b), expected, 1e-4, block=(32, 32, 32))
 
 
 @every_target

@@ -52,12 +52,12 @@ class Leaf(NamedTuple):
 
 def classify(name: str, value: Any) -> Library | tuple[object, tuple[Any, ...]]:
     """An array's library; or else what is compiled in, and the run-time parts."""
+    if isinstance(value, TensorDescriptor):
+        return value.block_shape, value._parts()
     if isinstance(value, tuple):
         return type(value), value
     if isinstance(value, _CONSTANTS):
         return value, ()
-    if isinstance(value, TensorDescriptor):
-        return value.block_shape, value._parts()
     if is_number(value):
         return None, (to_python(value),)
     if library := owner_of(value):

@@ -120,7 +120,7 @@ class Kernel(Launcher):
                 for name, annotation in self._annotations.items()
             }
             Frame(trace, source, scope).run(source.definition.body, scope)
-            return trace.builder.finish(), trace.dependencies
+        return trace.builder.finish(), trace.dependencies
 
     def _compile(
         self, named: dict[str, Any], leaves: list[Any], gpu: int | None

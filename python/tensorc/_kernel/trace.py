@@ -12,6 +12,8 @@ from ..language._tensor import BUILDER, Refusal, tensor
 from .source import CompilationError, Place
 
 TRACE: "ContextVar[Trace]" = ContextVar("trace")
+# Types whose attributes cannot be assigned.
+_PLAIN = tensor, int, float, str, tuple, list, dict
 
 
 def is_ours(thing: object) -> bool:
@@ -73,8 +75,6 @@ class Trace:
         return value
 
     def attribute(self, owner: object, name: str) -> Any:
-        if isinstance(owner, tensor | int | float | str | list | dict) or is_ours(
-            owner
-        ):
+        if isinstance(owner, _PLAIN) or is_ours(owner):
             return getattr(owner, name)
         return self.read(owner, name)

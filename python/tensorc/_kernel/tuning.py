@@ -82,11 +82,13 @@ class Autotuner:
         key: Sequence[str],
         reset_to_zero: Sequence[str],
         restore_value: Sequence[str],
+        prune: Callable[..., Sequence[Config]] | None,
     ) -> None:
         if unknown := {*key, *reset_to_zero, *restore_value} - set(fn.arg_names):
             raise ValueError(f"the kernel has no parameter '{min(unknown)}'")
         self.fn, self.arg_names, self._key = fn, fn.arg_names, key
         self._zeroed, self._restored = reset_to_zero, restore_value
+        self._prune = prune
         self.configs = list(configs) or [Config({})]
         self.cache: dict[tuple[object, ...], Config] = {}
         self.best_config: Config | None = None
@@ -105,14 +107,20 @@ class Autotuner:
         types = ((type(it), it.dtype) for it in _arrays(named))
         key = *map(named.get, (*self._key, "target")), *types
         if key not in self.cache:
-            is_choice = len(self.configs) > 1
-            self.cache[key] = (
-                self._tune(launch, named) if is_choice else self.configs[0]
-            )
+            configs: Sequence[Config] = self.configs
+            if self._prune:
+                configs = self._prune(configs, named, **keywords)
+            self.cache[key] = self._tune(configs, launch, named)
         self.best_config = self.cache[key]
         launch(self.cache[key])
 
-    def _tune(self, launch: Callable[[Config], None], named: Named) -> Config:
+    def _tune(
+        self, configs: Sequence[Config], launch: Callable[[Config], None], named: Named
+    ) -> Config:
+        if not configs:
+            raise ValueError("early_config_prune has left no candidate")
+        if len(configs) == 1:
+            return configs[0]
         restored = [named[name] for name in self._restored]
         copies = [it.clone() if hasattr(it, "clone") else it.copy() for it in restored]
         resets = [*zip(restored, copies, strict=True)]
@@ -128,7 +136,7 @@ class Autotuner:
 
         times, refusals, gpu = [], [], _gpu_of(_arrays(named))
         try:
-            for config in self.configs:
+            for config in configs:
                 try:
                     seconds = _seconds(functools.partial(attempt, config), gpu)
                     times.append((seconds, config))
@@ -152,7 +160,7 @@ def heuristics(
 def autotune(
     configs: Sequence[Config],
     key: Sequence[str],
-    *,
+    prune_configs_by: Mapping[str, Any] | None = None,
     reset_to_zero: Sequence[str] | None = None,
     restore_value: Sequence[str] | None = None,
 ) -> Callable[[Any], Autotuner]:
@@ -161,4 +169,5 @@ def autotune(
     That runs the kernel many times, so name the arrays that it updates.
     """
     updated = reset_to_zero or (), restore_value or ()
-    return lambda fn: Autotuner(fn, configs, key, *updated)
+    prune = (prune_configs_by or {}).get("early_config_prune")
+    return lambda fn: Autotuner(fn, configs, key, *updated, prune)

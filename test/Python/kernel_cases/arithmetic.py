@@ -7,6 +7,7 @@ import tensorc.language as tl
 from kernel_support import Cases, integers
 from ml_dtypes import bfloat16, float8_e4m3fn, float8_e5m2
 from tensorc.language.extra import libdevice
+from tensorc.language.extra.cuda.libdevice import tanh
 
 case = Cases()
 N = tl.constexpr(16)
@@ -178,7 +179,7 @@ def functions(out, x):
 @tensorc.kernel
 def library(out, x):
     a = read(x)
-    write(out, (libdevice.tanh(a), libdevice.pow(a, a), libdevice.log1p(a)))
+    write(out, (tanh(a), libdevice.pow(a, a), libdevice.log1p(a)))
     write(
         out + 3 * N, (libdevice.atan2(a, a + a), libdevice.rint(a), libdevice.isnan(a))
     )

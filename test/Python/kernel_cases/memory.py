@@ -53,6 +53,15 @@ def pointer_casts(out, x):
     tl.store(out + tl.arange(0, 16), tl.load(halves + tl.arange(0, 16)))
 
 
+@case(X[16:], X, 16)
+@tensorc.kernel(do_not_specialize=["start"])
+def hints(out, x, start):
+    tl.assume(start > 0)
+    tl.multiple_of(start, 16)
+    at = tl.max_contiguous(tl.multiple_of(start + tl.arange(0, 16), 16), 16)
+    tl.store(out + at - start, tl.load(x + tl.max_constancy(at, 1)))
+
+
 @tensorc.kernel
 def block_pointers(out, x, PADDING: tl.constexpr):
     source = tl.make_block_ptr(x, (12, 20), (20, 1), (8, 0), (8, 8), order=(1, 0))
