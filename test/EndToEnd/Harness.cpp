@@ -182,15 +182,7 @@ void test::check(const Case &problem, uint64_t seed) {
 
 void test::checkRandom(Target target, int count,
                        const std::function<Case(Dice &)> &generate) {
-  uint64_t begin = 0, end = count;
-  if (const char *scale = std::getenv("TENSORC_TEST_SCALE"))
-    end = std::ceil(count * std::stod(scale));
-  if (const char *seeds = std::getenv("TENSORC_TEST_SEED")) {
-    const char *dash = std::strchr(seeds, '-');
-    begin = std::stoull(seeds);
-    end = (dash ? std::stoull(dash + 1) : begin) + 1;
-  }
-
+  auto [begin, end] = chooseSeeds(count);
   const testing::TestInfo &test =
       *testing::UnitTest::GetInstance()->current_test_info();
   for (uint64_t seed = begin; seed < end; ++seed) {

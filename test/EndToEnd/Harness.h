@@ -1,17 +1,11 @@
 //===- Harness.h - Comparing einsums with the reference ---------*- C++ -*-===//
-//
-// Random tests take two variables from the environment. TENSORC_TEST_SCALE
-// multiplies the number of cases, and TENSORC_TEST_SEED, which every failure
-// prints, runs that case alone; 100-199 runs those hundred.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef TENSORC_TEST_ENDTOEND_HARNESS_H
 #define TENSORC_TEST_ENDTOEND_HARNESS_H
 
 #include "tensorc/Einsum.h"
+#include "test/EndToEnd/Dice.h"
 #include "tools/Reference/Array.h"
-#include "tools/Reference/Random.h"
 
 #include <functional>
 #include <gtest/gtest.h>
@@ -37,37 +31,6 @@ inline testing::AssertionResult isOk(const Status &status) {
 }
 
 #define ASSERT_OK(...) ASSERT_TRUE(isOk(__VA_ARGS__))
-
-/// Seeded choices, the same with every standard library.
-class Dice {
-public:
-  explicit Dice(uint64_t seed) : seed(reference::randomBits(seed, 0)) {}
-
-  int64_t between(int64_t low, int64_t high) {
-    return low + reference::randomBits(seed, rolls++) % (high - low + 1);
-  }
-  bool percent(int chance) { return between(1, 100) <= chance; }
-
-  template <typename Range>
-  auto pick(const Range &range) {
-    return std::data(range)[between(0, std::size(range) - 1)];
-  }
-  template <typename T>
-  T pick(std::initializer_list<T> list) {
-    return pick<std::initializer_list<T>>(list);
-  }
-
-  template <typename Range>
-  Range shuffled(Range range) {
-    for (size_t i = 1; i < range.size(); ++i)
-      std::swap(range[i], range[between(0, i)]);
-    return range;
-  }
-
-private:
-  uint64_t seed;
-  uint64_t rolls = 0;
-};
 
 /// A view, `offset` elements away from an aligned address.
 struct Layout {

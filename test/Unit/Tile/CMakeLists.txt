@@ -1,0 +1,2 @@
+tensorc_unit_test(TileTests USES TensorcReference tensorc TensorcRuntime)
+set_target_properties(TileTests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
