@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
 
 namespace tensorc {
 #define GEN_PASS_DEF_TILEEMITCPU
@@ -22,58 +21,8 @@ using namespace tensorc::codegen;
 /// For each thread.
 static constexpr int64_t kMostScratchBytes = int64_t{256} << 20;
 
-/// The scalar that `tile` has everywhere, or null.
-static Value findUniform(ImplicitLocOpBuilder &b, Value tile) {
-  if (auto splat = tile.getDefiningOp<tile::SplatOp>())
-    return splat.getValue();
-  SplatElementsAttr constant;
-  if (!matchPattern(tile, m_Constant(&constant)))
-    return nullptr;
-  return arith::ConstantOp::create(b, constant.getSplatValue<TypedAttr>());
-}
-
-/// Where a loop moves a tile of pointers as a whole, carries the distance
-/// instead. In memory, the pointers would hide that they are contiguous.
-static void carryDistance(scf::ForOp loop, unsigned number) {
-  Value start = loop.getInitArgs()[number];
-  Value carried = loop.getRegionIterArg(number);
-  auto move = loop.getYieldedValues()[number].getDefiningOp<tile::AddPtrOp>();
-  if (!move || move.getPointer() != carried)
-    return;
-  ImplicitLocOpBuilder b(move.getLoc(), move);
-  Value step = findUniform(b, move.getOffset());
-  if (!step)
-    return;
-
-  Type distance = b.getI64Type();
-  auto retype = [&](Value pointers) {
-    auto splat = tile::SplatOp::create(
-        b, tile::withElement(start.getType(), distance), pointers);
-    pointers.replaceAllUsesExcept(
-        tile::AddPtrOp::create(b, start.getType(), start, splat), splat);
-    pointers.setType(distance);
-  };
-  b.setInsertionPointToStart(loop.getBody());
-  retype(carried);
-  b.setInsertionPointAfter(loop);
-  retype(loop.getResult(number));
-  b.setInsertionPoint(loop);
-  loop.getInitArgsMutable()[number].set(
-      arith::ConstantOp::create(b, b.getZeroAttr(distance)));
-  b.setInsertionPoint(move);
-  if (step.getType() != distance)
-    step = arith::ExtSIOp::create(b, distance, step);
-  loop.getBody()->back().setOperand(number,
-                                    arith::AddIOp::create(b, carried, step));
-}
-
 static LogicalResult emitKernel(tile::KernelOp kernel, ModuleOp kernels,
                                 size_t number, const schedule::CpuInfo &cpu) {
-  kernel.walk([](scf::ForOp loop) {
-    for (unsigned carried : llvm::seq(loop.getNumRegionIterArgs()))
-      carryDistance(loop, carried);
-  });
-
   auto outside =
       ImplicitLocOpBuilder::atBlockEnd(kernel.getLoc(), kernels.getBody());
   SmallVector<Type> types = {outside.getI64Type()};

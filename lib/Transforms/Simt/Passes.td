@@ -13,8 +13,7 @@ def MarkWindows : Pass<"simt-mark-windows", "::mlir::ModuleOp"> {
 def ExposeAddresses : Pass<"simt-expose-addresses", "::mlir::ModuleOp"> {
   let summary = "Make tiles of pointers cheap to recompute in any layout";
   let description = [{
-    A loop that moves a whole tile by one distance carries that distance
-    instead, and a load that is only permuted permutes its pointers.
+    A load that is only permuted permutes its pointers.
   }];
 }
 

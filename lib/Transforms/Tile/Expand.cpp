@@ -77,6 +77,7 @@ static LogicalResult expandKernel(KernelOp kernel) {
     return failure();
   expandOps(kernel);
   canonicalize(kernel);
+  carryDistances(kernel);
   kernel.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
   IRRewriter rewriter(kernel);
   DominanceInfo dominance;

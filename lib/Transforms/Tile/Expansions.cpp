@@ -6,7 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -153,6 +153,58 @@ void tile::expandOps(KernelOp kernel) {
       return;
     op->replaceAllUsesWith(*results);
     op->erase();
+  });
+}
+
+/// The scalar that all of `tile` equals, if that is plain to see.
+static Value findScalar(ImplicitLocOpBuilder &b, Value tile) {
+  if (auto splat = tile.getDefiningOp<SplatOp>())
+    return splat.getValue();
+  if (SplatElementsAttr splat; matchPattern(tile, m_Constant(&splat)))
+    return arith::ConstantOp::create(b, splat.getSplatValue<TypedAttr>());
+  return {};
+}
+
+/// If each iteration moves the carried tile at `position` by one distance for
+/// all elements, carries the total distance in its place.
+static void carryDistance(scf::ForOp loop, unsigned position) {
+  BlockArgument carried = loop.getRegionIterArg(position);
+  OpOperand &initial = loop.getInitArgsMutable()[position];
+  OpOperand &yielded = (*loop.getYieldedValuesMutable())[position];
+  Operation *move = yielded.get().getDefiningOp();
+  if (!isa<RankedTensorType>(carried.getType()) ||
+      !isa_and_present<AddPtrOp, arith::AddIOp>(move) ||
+      move->getOperand(0) != carried)
+    return;
+  ImplicitLocOpBuilder b(move->getLoc(), move);
+  Value step = findScalar(b, move->getOperand(1));
+  if (!step)
+    return;
+
+  Type tileType = carried.getType();
+  bool isPointer = isa<AddPtrOp>(move);
+  if (isPointer && !step.getType().isInteger(64))
+    step = arith::ExtSIOp::create(b, b.getI64Type(), step);
+  Value first = initial.get();
+  for (Value distance : {Value(carried), Value(loop.getResult(position))}) {
+    distance.setType(step.getType());
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(distance);
+    auto splat =
+        SplatOp::create(b, withElement(tileType, step.getType()), distance);
+    Value moved = isPointer ? Value(AddPtrOp::create(b, first, splat))
+                            : arith::AddIOp::create(b, first, splat);
+    distance.replaceAllUsesExcept(moved, splat);
+  }
+  yielded.set(arith::AddIOp::create(b, carried, step));
+  b.setInsertionPoint(loop);
+  initial.set(arith::ConstantOp::create(b, b.getZeroAttr(step.getType())));
+}
+
+void tile::carryDistances(KernelOp kernel) {
+  kernel.walk([](scf::ForOp loop) {
+    for (unsigned position : llvm::seq(loop.getNumResults()))
+      carryDistance(loop, position);
   });
 }
 

@@ -11,6 +11,10 @@ namespace tensorc::tile {
 /// no dot that sums in f16.
 void expandOps(KernelOp kernel);
 
+/// Lets a loop that moves a whole tile of pointers or integers carry only the
+/// distance. The tile is then cheap to compute, and plainly contiguous.
+void carryDistances(KernelOp kernel);
+
 /// Leaves in the regions of reductions and scans only elementwise ops on
 /// scalars, and no use of a value from outside.
 mlir::LogicalResult isolateCombiners(KernelOp kernel);

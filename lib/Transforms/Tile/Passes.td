@@ -11,6 +11,7 @@ def TileExpand : Pass<"tile-expand", "::mlir::ModuleOp"> {
       of scalars;
     - no `dot` sums in `f16`, or starts from zero only to be added to a tile;
     - the condition of a `select` has its operands' shape;
+    - a loop that moves a whole tile by one distance carries only the distance;
     - a combiner has only elementwise ops, and uses nothing from outside;
     - the kernel is canonical, with no repeated or loop-invariant work.
   }];
