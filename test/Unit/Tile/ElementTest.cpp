@@ -44,8 +44,9 @@ TEST_P(TileTest, RangesSplatsAndHints) {
     %range = tile.arange -16 : !b
     %splat = tile.splat %a : !b
     %sum = arith.addi %range, %splat : !b
-    %b.new = tile.hint %sum multiple_of [16] max_contiguous [16] : !b
-    %c.new = tile.hint %splat max_constancy [256] : !c)",
+    %b.new = tile.hint %sum multiple_of array<i64: 16>
+        max_contiguous array<i64: 16> : !b
+    %c.new = tile.hint %splat max_constancy array<i64: 256> : !c)",
          {{I32, {}, [](int64_t) { return 64; }}},
          {{I32, {256}, [](int64_t i) { return i + 48; }},
           {I32, {256}, [](int64_t) { return 64; }}});
@@ -129,7 +130,8 @@ TEST_P(TileTest, FloatArithmetic) {
       {"divf", [](Real x, Real y) { return x / y; }},
       {"remf", [](Real x, Real y) { return std::fmod(x, y); }},
       {"maxnumf", [](Real x, Real y) { return std::fmax(x, y); }},
-      {"minimumf", [](Real x, Real y) { return x < y || x != x ? x : y; }}};
+      {"minimumf",
+       [](Real x, Real y) { return x < y || std::isnan(x) ? x : y; }}};
   for (DType dtype : {F16, BF16, F32, F64}) {
     Data a(dtype, {128}, [](int64_t i) { return i % 9 ? i * 0.25 - 9 : NAN; });
     Data b(dtype, {128}, [](int64_t i) { return i % 7 ? 1 << i % 4 : NAN; });

@@ -43,7 +43,8 @@ static size_t bytesOf(const TensorView &view) {
 static Status launchOnGpu(const Kernel &kernel, Grid grid,
                           std::vector<Kernel::Argument> arguments) {
   TC_TRY_LET(cuda, runtime::CudaDriver::open());
-  TC_TRY_LET(scope, runtime::ContextScope::enter(*cuda, 0));
+  auto scope = runtime::ContextScope::enter(*cuda, 0);
+  TC_TRY(scope.status());
   std::vector<std::pair<Kernel::Array, CUdeviceptr>> copies;
   for (Kernel::Argument &argument : arguments) {
     auto *array = std::get_if<Kernel::Array>(&argument);
@@ -67,6 +68,7 @@ static Status launchOnGpu(const Kernel &kernel, Grid grid,
 
 Status test::launch(const std::string &text, const CompileOptions &options,
                     Grid grid, std::vector<Argument> &arguments) {
+  if (auto *d = getenv("DUMP")) { if (FILE *f = fopen((d + std::to_string(std::hash<std::string>()(text)) + ".mlir").c_str(), "w")) { fputs(text.c_str(), f); fclose(f); } } // DUMP
   TC_TRY_LET(kernel, compileKernel(text, {}, options));
   std::vector<std::pair<Data *, Array>> arrays;
   std::vector<Kernel::Argument> passed;
@@ -136,14 +138,14 @@ std::string test::spell(const Shape &shape, const std::string &element) {
 static std::string loadArray(const std::string &name, const Data &data) {
   Shape flat = {countElements(data.shape)};
   return fill(data.shape.empty() ? R"(
-  %$0.at = tile.hint %$0.base : !$0.at
-  %$0 = tile.load %$0.at : !$0.at)"
+  %$0.at = tile.hint %$0.base : !$0_at
+  %$0 = tile.load %$0.at : !$0_at)"
                                  : R"(
   %$0.range = tile.arange 0 : $1
   %$0.places = tile.reshape %$0.range : $1 -> $2
-  %$0.bases = tile.splat %$0.base : !$0.at
-  %$0.at = tile.add_ptr %$0.bases, %$0.places : !$0.at, $2
-  %$0 = tile.load %$0.at : !$0.at)",
+  %$0.bases = tile.splat %$0.base : !$0_at
+  %$0.at = tile.add_ptr %$0.bases, %$0.places : !$0_at, $2
+  %$0 = tile.load %$0.at : !$0_at)",
               {name, spell(flat, "i32"), spell(data.shape, "i32")});
 }
 
@@ -154,13 +156,13 @@ std::vector<Data> TileTest::run(const std::string &body,
     std::string element = spell(data.dtype);
     std::string pointer = "!tile.ptr<" + element + ">";
     aliases +=
-        fill("!$0 = $1\n!$0.at = $2\n",
+        fill("!$0 = $1\n!$0_at = $2\n",
              {name, spell(data.shape, element), spell(data.shape, pointer)});
     parameters += fill("$0%$1.base: $2 {tile.multiple_of = 16}",
                        {parameters.empty() ? "" : ", ", name, pointer});
     loads += loadArray(name, data);
     if (body.find("%" + name + ".new") != std::string::npos)
-      stores += fill("  tile.store %$0.at, %$0.new : !$0.at\n", {name});
+      stores += fill("  tile.store %$0.at, %$0.new : !$0_at\n", {name});
     ++name[0];
   }
   std::string text = fill("$0tile.kernel @test($1) {$2\n$3\n$4  tile.return\n}",

@@ -52,7 +52,7 @@ protected:
   /// and so on, and for each the body has:
   ///
   ///   %a, !a       its values as a tile, and their type
-  ///   %a.at, !a.at their addresses
+  ///   %a.at, !a_at their addresses
   ///   %a.base      the address of the first
   ///
   /// If the body defines %a.new, that is stored there.

@@ -18,9 +18,9 @@ TEST_P(TileTest, MasksAndOtherValues) {
     };
     Data zeros = Data::blank(dtype, {256});
     expect(R"(
-      %d.new = tile.load %a.at mask %b other %c : !a.at
-      %e.new = tile.load %a.at mask %b : !a.at
-      tile.store %f.at, %a mask %b : !f.at)",
+      %d.new = tile.load %a.at mask %b other %c : !a_at
+      %e.new = tile.load %a.at mask %b : !a_at
+      tile.store %f.at, %a mask %b : !f_at)",
            {a, b, c}, {choose(c), choose(zeros), choose(zeros)});
   }
 }
@@ -28,11 +28,11 @@ TEST_P(TileTest, MasksAndOtherValues) {
 TEST_P(TileTest, MaskedAddressesAreNeverTouched) {
   expect(R"(
     %zeros = arith.constant dense<0> : tensor<128xi64>
-    %null = tile.cast_ptr %zeros : tensor<128xi64> -> !c.at
-    %at = arith.select %b, %a.at, %null : !b, !c.at
-    %c.new = tile.load %at mask %b cache cg : !c.at
-    tile.store %at, %c.new mask %b : !c.at
-    %old = tile.atomic_rmw add %at, %c.new mask %b : !c.at)",
+    %null = tile.cast_ptr %zeros : tensor<128xi64> -> !c_at
+    %at = arith.select %b, %a.at, %null : !b, !c_at
+    %c.new = tile.load %at mask %b cache cg : !c_at
+    tile.store %at, %c.new mask %b : !c_at
+    %old = tile.atomic_rmw add %at, %c.new mask %b : !c_at)",
          {{F32, {128}, [](int64_t) { return 5; }},
           {Bool, {128}, [](int64_t i) { return i % 2; }}},
          {{F32, {128}, [](int64_t i) { return i % 2 * 5; }}});
@@ -49,16 +49,16 @@ TEST_P(TileTest, CacheHints) {
                               {F64, 256}}) {
     Data a = Data::small(dtype, {count});
     expect(R"(
-      %0 = tile.load %a.at cache ca : !a.at
-      %1 = tile.load %a.at cache cg evict last : !a.at
-      %2 = tile.load %a.at evict first : !a.at
-      %3 = tile.load %a.at evict last : !a.at
-      %4 = tile.load %a.at cache cg volatile : !a.at
-      tile.store %b.at, %0 cache wb : !a.at
-      tile.store %c.at, %1 cache cg : !a.at
-      tile.store %d.at, %2 cache cs : !a.at
-      tile.store %e.at, %3 cache wt : !a.at
-      tile.store %f.at, %4 evict first : !a.at)",
+      %0 = tile.load %a.at cache ca : !a_at
+      %1 = tile.load %a.at cache cg evict last : !a_at
+      %2 = tile.load %a.at evict first : !a_at
+      %3 = tile.load %a.at evict last : !a_at
+      %4 = tile.load %a.at cache cg volatile : !a_at
+      tile.store %b.at, %0 cache wb : !a_at
+      tile.store %c.at, %1 cache cg : !a_at
+      tile.store %d.at, %2 cache cs : !a_at
+      tile.store %e.at, %3 cache wt : !a_at
+      tile.store %f.at, %4 evict first : !a_at)",
            {a}, {a, a, a, a, a});
   }
 }
@@ -91,15 +91,15 @@ TEST_P(TileTest, PointersInMemory) {
   expect(R"(
     %c127 = arith.constant 127 : i16
     %end = tile.add_ptr %a.base, %c127 : !tile.ptr<f32>, i16
-    %ends = tile.splat %end : !a.at
-    %reversed = tile.add_ptr %ends, %b : !a.at, !b
-    %table = tile.cast_ptr %c.at : !c.at -> tensor<128x!tile.ptr<!tile.ptr<f32>>>
+    %ends = tile.splat %end : !a_at
+    %reversed = tile.add_ptr %ends, %b : !a_at, !b
+    %table = tile.cast_ptr %c.at : !c_at -> tensor<128x!tile.ptr<!tile.ptr<f32>>>
     tile.store %table, %reversed : tensor<128x!tile.ptr<!tile.ptr<f32>>>
     tile.barrier
     %found = tile.load %table : tensor<128x!tile.ptr<!tile.ptr<f32>>>
-    %d.new = tile.load %found : !a.at
-    %numbers = tile.cast_ptr %found : !a.at -> !c
-    %own = tile.cast_ptr %a.at : !a.at -> !c
+    %d.new = tile.load %found : !a_at
+    %numbers = tile.cast_ptr %found : !a_at -> !c
+    %own = tile.cast_ptr %a.at : !a_at -> !c
     %e.new = arith.subi %numbers, %own : !c)",
          {a, backwards, Data::blank(I64, {128})},
          {{F32, {128}, [](int64_t i) { return 127 - i; }},
@@ -109,10 +109,10 @@ TEST_P(TileTest, PointersInMemory) {
 TEST_P(TileTest, BarriersOrderAccesses) {
   Data a(I32, {256}, [](int64_t i) { return 255 - i; });
   expect(R"(
-    tile.store %b.at, %a : !b.at
+    tile.store %b.at, %a : !b_at
     tile.barrier
-    %at = tile.add_ptr %b.bases, %a : !b.at, !a
-    %c.new = tile.load %at : !b.at)",
+    %at = tile.add_ptr %b.bases, %a : !b_at, !a
+    %c.new = tile.load %at : !b_at)",
          {a}, {a, {I32, {256}, [](int64_t i) { return i; }}});
 }
 
@@ -173,8 +173,8 @@ TEST_P(TileTest, AtomicsGiveTheOldValue) {
         continue;
       SCOPED_TRACE(kind + " " + spell(dtype));
       std::vector<Data> arrays = run(fill(R"(
-        %d.new = tile.atomic_rmw $0 %a.at, %b mask %c $1 : !a.at
-        %unused = tile.atomic_rmw $0 %e.at, %b mask %c $1 : !a.at)",
+        %d.new = tile.atomic_rmw $0 %a.at, %b mask %c $1 : !a_at
+        %unused = tile.atomic_rmw $0 %e.at, %b mask %c $1 : !a_at)",
                                           {kind, how}),
                                      {a, b, c, a, a});
       Data updated(dtype, {64},
@@ -192,7 +192,7 @@ TEST_P(TileTest, CompareAndSwap) {
     Data a = Data::small(dtype, {256}), b = Data::small(dtype, {256}, 1);
     Data c(dtype, {256}, [](int64_t) { return 9; });
     std::vector<Data> arrays =
-        run("%d.new = tile.atomic_cas %a.at, %b, %c : !a.at", {a, b, c, c});
+        run("%d.new = tile.atomic_cas %a.at, %b, %c : !a_at", {a, b, c, c});
     EXPECT_TRUE(matches(arrays[3], a));
     EXPECT_TRUE(matches(arrays[0], {dtype, {256}, [&](int64_t i) {
                                       return a[i] == b[i] ? 9 : a[i];

@@ -243,7 +243,7 @@ TEST_P(TileTest, WhileAndIf) {
     }
     %ended = arith.cmpi eq, %last, %c1 : i32
     scf.if %ended {
-      tile.store %d.at, %b : !d.at
+      tile.store %d.at, %b : !d_at
     })",
          {a, iota(I32, {}, 6)},
          {{I32, {128}, [](int64_t i) { return 14 * i; }}, iota(I32, {}, 6)});
