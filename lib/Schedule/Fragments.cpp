@@ -65,7 +65,8 @@ FragmentAccess schedule::chooseAccess(const FragmentAxes &axes,
     } else if (place < span) {
       run = std::min(digit->extent, span / place);
       if (place == 1)
-        access.width = std::gcd(axis.cut.pack, digit->extent);
+        access.width = std::gcd(std::gcd(axis.cut.pack, digit->extent),
+                                kVectorBytes / elementBytes);
       access.isMatrix = hasMatrixInstruction && place == 1 &&
                         isMatrixShaped(axes, elementBytes) &&
                         digit->extent % kMatrixSide == 0;

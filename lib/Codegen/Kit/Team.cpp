@@ -2,6 +2,7 @@
 
 #include "lib/Codegen/Kit/Team.h"
 
+#include "lib/Codegen/Kit/MemoryInstruction.h"
 #include "lib/Schedule/Problem.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -22,6 +23,8 @@ static Value shuffle(KernelBuilder &b, NVVM::ShflKind kind, Value value,
     Value imaginary = shuffle(b, kind, complex::ImOp::create(b, value), lane);
     return complex::CreateOp::create(b, type, real, imaginary);
   }
+  if (isa<LLVM::LLVMPointerType>(type))
+    return fromBits(b, shuffle(b, kind, toBits(b, value), lane), type);
   unsigned bits = type.getIntOrFloatBitWidth();
   if (bits == 64) {
     auto pair = VectorType::get(2, word);

@@ -1,9 +1,4 @@
 //===- RandomKernel.cpp - Seeded tile kernels -----------------------------===//
-//
-// A kernel grows backwards from what it stores: each op is asked for a shape,
-// and asks for those of its operands.
-//
-//===----------------------------------------------------------------------===//
 
 #include "test/Unit/Tile/RandomKernel.h"
 
@@ -12,91 +7,8 @@
 
 using namespace tensorc;
 using namespace tensorc::test;
-using enum DType;
 using reference::countElements;
 using std::to_string;
-
-namespace {
-/// What an op is asked for. It keeps to the shape, but may give another type.
-struct Request {
-  Shape shape;
-  DType dtype;
-  int depth;
-
-  Request of(Shape other) const { return {std::move(other), dtype, depth}; }
-};
-using Maybe = std::optional<Value>;
-
-/// A tile that is loaded anew in each iteration of a loop.
-struct Stream {
-  Window window;
-  size_t axis;
-  /// Where it starts, if the loop carries its pointers.
-  Maybe first;
-};
-
-class Generator {
-public:
-  explicit Generator(uint64_t seed) : dice(seed) {}
-
-  RandomKernel generate(bool multiplies);
-
-private:
-  Value make(Request request);
-  Value exactly(const Request &request, int64_t bound = INT64_MAX) {
-    return w.convert(make(request), request.dtype, bound);
-  }
-
-  /// Each gives nothing if it cannot make that shape.
-  Maybe leaf(const Request &request);
-  Maybe reuse(const Request &request);
-  Maybe elementwise(const Request &request);
-  Maybe reshape(const Request &request);
-  Maybe broadcast(const Request &request);
-  Maybe permute(const Request &request);
-  Maybe pair(const Request &request);
-  Maybe split(const Request &request);
-  Maybe reduce(const Request &request);
-  Maybe scan(const Request &request);
-  Maybe histogram(const Request &request);
-  Maybe dot(const Request &request);
-  Maybe loop(const Request &request);
-  Maybe branch(const Request &request);
-
-  Value combine(const std::string &op, const Value &x, size_t axis,
-                const Shape &shape);
-  Value dotLoop(const Request &lhs, const Request &rhs, const Value &start);
-  Value load(const Window &window, const std::vector<Value> &starts,
-             const Maybe &pointers = {});
-  void store(const Value &x);
-  /// Makes a value in a region, where `visible` is at hand too.
-  Value makeInside(const Request &request, const Maybe &visible, int64_t bound);
-
-  std::vector<Value> origin(size_t rank) { return {rank, w.constant(0)}; }
-  /// Of a new axis for a tile of `others` elements.
-  int64_t extent(int64_t others, int64_t least = 1);
-  Shape shape(size_t rank, int64_t least = 1);
-  DType anyType() {
-    return dice.pick({I8, I16, I32, I32, I64, F16, F16, BF16, F32, F32, F64});
-  }
-  /// `dtype`, or a wider one if it is not fit for arithmetic up to `bound`.
-  static DType widen(DType dtype, int64_t bound) {
-    if (bound <= capacityOf(dtype) && dtype != F8E4M3 && dtype != F8E5M2)
-      return dtype;
-    return reference::isFloating(dtype) ? F32 : I32;
-  }
-
-  /// Sums and products of values up to this stay within every wide type.
-  static constexpr int64_t kModest = 2000;
-
-  Dice dice;
-  Writer w{dice};
-  int warps = dice.pick({1, 2, 4, 4, 8});
-  int64_t mostElements = 32 * warps * dice.pick({4, 8, 16, 16, 32, 64});
-  int64_t programs = dice.between(1, 2);
-  std::vector<Value> pool;
-};
-} // namespace
 
 int64_t Generator::extent(int64_t others, int64_t least) {
   auto most = std::clamp<uint64_t>(mostElements / others, 1, 128);
@@ -121,11 +33,12 @@ Value Generator::make(Request request) {
   while (!made)
     made =
         (this->*(isLeaf ? &G::leaf
-                        : dice.pick({&G::elementwise, &G::elementwise,
-                                     &G::reshape, &G::broadcast, &G::permute,
-                                     &G::pair, &G::split, &G::reduce,
-                                     &G::reduce, &G::scan, &G::histogram,
-                                     &G::dot, &G::loop, &G::branch})))(request);
+                        : dice.pick(
+                              {&G::elementwise, &G::elementwise, &G::reshape,
+                               &G::broadcast, &G::permute, &G::pair, &G::split,
+                               &G::reduce, &G::reduce, &G::scan, &G::histogram,
+                               &G::dot, &G::gather, &G::roundTrip, &G::argmax,
+                               &G::loop, &G::branch})))(request);
   pool.push_back(*made);
   return *made;
 }
@@ -137,57 +50,6 @@ Maybe Generator::reuse(const Request &request) {
   return {};
 }
 
-Value Generator::load(const Window &window, const std::vector<Value> &starts,
-                      const Maybe &pointers) {
-  Value like{{}, window.shape, window.base.dtype, 3};
-  std::string hint =
-      dice.pick({"", "", "", "", "", "", " cache cg", " evict last"});
-  if (!pointers && !window.shape.empty() && dice.percent(25)) {
-    auto [operands, check] = w.block(window, starts);
-    return w.emit(like, "tile.load_block $1$2$3 : $4 -> $0",
-                  {operands, check, hint, window.base.type()});
-  }
-  Value at = pointers ? *pointers : w.pointers(window, starts);
-  std::string mask = w.mask(window, starts);
-  if (!mask.empty() && dice.percent(50))
-    mask +=
-        " other " + w.constant(dice.pick({0, 2}), like.shape, like.dtype).name;
-  return w.emit(like, "tile.load $1$2$3 : $4",
-                {at.name, mask, hint, at.type()});
-}
-
-Maybe Generator::leaf(const Request &request) {
-  const Shape &shape = request.shape;
-  if (dice.percent(85))
-    return load(w.addArray(shape, shape, request.dtype, programs),
-                origin(shape.size()));
-  Value scalar = w.number(dice.between(-3, 3));
-  if (shape.empty() || dice.percent(30))
-    return w.splat(scalar, shape);
-  return w.rearrange(
-      "broadcast", w.indices(shape, dice.between(0, shape.size() - 1), scalar),
-      "", shape);
-}
-
-void Generator::store(const Value &x) {
-  Window window = w.addArray(x.shape, x.shape, x.dtype, programs);
-  std::vector<Value> starts = origin(x.shape.size());
-  if (!x.shape.empty() && dice.percent(20)) {
-    auto [operands, check] = w.block(window, starts);
-    return w.line(
-        fill("tile.store_block $0, $1$2 : $3, $4",
-             {operands, x.name, check, window.base.type(), x.type()}));
-  }
-  Value at = w.pointers(window, starts);
-  std::string rest = fill("$0, $1$2 : $3",
-                          {at.name, x.name, w.mask(window, starts), at.type()});
-  if (byteWidth(x.dtype) < 4 || dice.percent(80))
-    return w.line("tile.store " + rest);
-  Value old = w.emit({{}, x.shape, x.dtype, 3}, "tile.atomic_rmw add " + rest);
-  if (dice.percent(50))
-    store(old);
-}
-
 Maybe Generator::elementwise(const Request &request) {
   Value x = make(request), y = make(request);
   x = w.convert(x, x.dtype, kModest);
@@ -196,7 +58,8 @@ Maybe Generator::elementwise(const Request &request) {
   x = w.convert(x, dtype);
   y = w.convert(y, dtype);
   if (dice.percent(20))
-    return w.select(w.less(x, y), w.constant(1, x.shape, dtype), x);
+    return w.select(w.less(y, w.constant(0, x.shape, dtype)),
+                    w.constant(1, x.shape, dtype), x);
   return w.arithmetic(dice.pick({"add", "add", "sub", "mul", "max"}), x, y);
 }
 
@@ -297,6 +160,34 @@ Maybe Generator::reduce(const Request &request) {
   return combine("reduce", make(request.of(from)), axis, request.shape);
 }
 
+/// Reduces two tiles, and keeps the lowest tag among equal values.
+Maybe Generator::argmax(const Request &request) {
+  Shape from = request.shape;
+  if (from.size() == 3)
+    return {};
+  size_t axis = dice.between(0, from.size());
+  from.insert(from.begin() + axis, extent(countElements(from)));
+  Value x = exactly({from, widen(request.dtype, 0), request.depth});
+  Value tags = exactly({from, anyType(), 0});
+  std::array results = {w.rename(x.withShape(request.shape)),
+                        w.rename(tags.withShape(request.shape))};
+  w.line(fill("$0, $1 = tile.reduce $2, $3 axis $4 : $5, $6 -> $7, $8 {",
+              {results[0].name, results[1].name, x.name, tags.name,
+               to_string(axis), x.type(), tags.type(), results[0].type(),
+               results[1].type()}));
+  Value a = w.rename(x.withShape({})), i = w.rename(tags.withShape({}));
+  Value b = w.rename(a), j = w.rename(i);
+  w.line(fill("^bb0($0: $4, $1: $5, $2: $4, $3: $5):",
+              {a.name, i.name, b.name, j.name, a.type(), i.type()}));
+  Value tag = w.arithmetic("min", i, j);
+  tag = w.select(w.less(a, b), j, tag);
+  tag = w.select(w.less(b, a), i, tag);
+  w.line(fill("tile.yield $0, $1 : $2, $3 }",
+              {w.arithmetic("max", a, b).name, tag.name, a.type(), i.type()}));
+  pool.push_back(results[0]);
+  return results[1];
+}
+
 Maybe Generator::scan(const Request &request) {
   if (request.shape.empty())
     return {};
@@ -313,99 +204,6 @@ Maybe Generator::histogram(const Request &request) {
     mask = " mask " + w.less(exactly({x.shape, x.dtype, 0}), x).name;
   return w.emit({{}, request.shape, I32, x.shape[0]},
                 "tile.histogram $1$2 : $3 -> $0", {x.name, mask, x.type()});
-}
-
-static std::string spellDot(Dice &dice, const Value &lhs, const Value &rhs,
-                            const Value &sums) {
-  const char *precision =
-      dice.pick({"", " precision ieee", " precision tf32x3"});
-  return fill("tile.dot $0, $1, $2$3 : $4, $5 -> $6",
-              {lhs.name, rhs.name, sums.name, lhs.dtype == F32 ? precision : "",
-               lhs.type(), rhs.type(), sums.type()});
-}
-
-Maybe Generator::dot(const Request &request) {
-  if (request.shape.size() < 2)
-    return {};
-  DType dtype =
-      dice.pick({F16, F16, F16, BF16, F32, F32, F64, I8, F8E4M3, F8E5M2});
-  Request lhs{request.shape, dtype, request.depth}, rhs = lhs;
-  int64_t widest = countElements(request.shape) /
-                   std::min(request.shape.back(), request.shape.end()[-2]);
-  int64_t depth = extent(widest, dice.pick({1, 16, 32}));
-  lhs.shape.back() = rhs.shape.end()[-2] = depth;
-  if (dtype == F8E4M3 && dice.percent(30))
-    rhs.dtype = F8E5M2;
-  DType sum = dtype == I8 ? I32 : dtype == F64 ? F64 : F32;
-  if (dtype == F16 && depth <= 16 && dice.percent(30))
-    sum = F16;
-  Value start = dice.percent(50) ? w.constant(0, request.shape, sum)
-                                 : exactly({request.shape, sum, 0}, 100);
-  if (dice.percent(50))
-    return dotLoop(lhs, rhs, start);
-  Value x = exactly(lhs, 7), y = exactly(rhs, 7);
-  start.bound += x.bound * y.bound * depth;
-  return w.emit(start, spellDot(dice, x, y, start));
-}
-
-/// The loop of a matrix product, whose factors may be stored transposed.
-Value Generator::dotLoop(const Request &lhs, const Request &rhs,
-                         const Value &start) {
-  size_t rank = start.shape.size();
-  int64_t depth = lhs.shape.back(), trips = dice.pick({0, 1, 2, 3, 3, 4, 5, 7});
-  Value zero = w.constant(0), step = w.constant(depth), sums = w.rename(start);
-  Value k = w.rename(zero), result = w.rename(start);
-  std::string carried = sums.name + " = " + start.name, types = start.type();
-  std::string results = result.name;
-  Shape swap = rank == 2 ? Shape{1, 0} : Shape{0, 2, 1};
-  std::array<Stream, 2> streams;
-  for (size_t side : {0, 1}) {
-    const Request &factor = side == 0 ? lhs : rhs;
-    Stream &stream = streams[side];
-    Shape shape = factor.shape;
-    bool isTransposed = dice.percent(25);
-    stream.axis = rank - 1 - (side ^ isTransposed);
-    if (isTransposed)
-      std::swap(shape[rank - 1], shape[rank - 2]);
-    Shape extents = shape;
-    extents[stream.axis] *= std::max<int64_t>(trips, 1);
-    stream.window = w.addArray(shape, extents, factor.dtype, programs);
-    if (dice.percent(50))
-      continue;
-    Value first = w.pointers(stream.window, origin(rank));
-    stream.first = w.rename(first);
-    carried += ", " + stream.first->name + " = " + first.name;
-    types += ", " + first.type();
-    results += ", " + w.rename(first).name;
-  }
-  Maybe fixed = dice.percent(20) ? Maybe(exactly(lhs, 4)) : std::nullopt;
-
-  w.line(
-      fill("$0 = scf.for $1 = $2 to $3 step $4 iter_args($5) -> ($6) : i32 {",
-           {results, k.name, zero.name, w.number(trips * depth).name, step.name,
-            carried, types}));
-  std::array<Value, 2> factors;
-  std::string moved;
-  for (size_t side : {0, 1}) {
-    auto &[window, axis, pointers] = streams[side];
-    std::vector<Value> starts(rank, zero);
-    starts[axis] = k;
-    factors[side] = load(window, starts, pointers);
-    if (axis != rank - 1 - side)
-      factors[side] = w.rearrange("permute", factors[side], spellList(swap),
-                                  (side == 0 ? lhs : rhs).shape);
-    if (!pointers)
-      continue;
-    Value distance = w.binary("muli", step, window.strides[axis]);
-    moved += ", " + w.advance(*pointers, w.splat(distance, window.shape)).name;
-  }
-  Value next = w.emit(
-      sums, spellDot(dice, fixed.value_or(factors[0]), factors[1], sums));
-  w.line(fill("scf.yield $0$1 : $2 }$3",
-              {next.name, moved, types,
-               dice.pick({"", "", " {tile.num_stages = 2}"})}));
-  result.bound += 12 * depth * trips;
-  return result;
 }
 
 Value Generator::makeInside(const Request &request, const Maybe &visible,
@@ -473,8 +271,4 @@ RandomKernel Generator::generate(bool multiplies) {
   if (!pool.empty() && dice.percent(50))
     store(dice.pick(pool));
   return {w.finish(warps, dice.between(1, 4)), w.arguments, {programs}};
-}
-
-RandomKernel test::makeRandomKernel(uint64_t seed, bool multiplies) {
-  return Generator(seed).generate(multiplies);
 }

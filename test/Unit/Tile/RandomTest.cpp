@@ -10,8 +10,11 @@ static void compareWithCpu(RandomKernel kernel, const CompileOptions &options) {
   std::vector<Argument> expected = kernel.arguments;
   ASSERT_THAT(launch(kernel.text, {Target::Cpu}, kernel.grid, expected),
               succeeds());
-  ASSERT_THAT(launch(kernel.text, options, kernel.grid, kernel.arguments),
-              succeeds());
+  Status status = launch(kernel.text, options, kernel.grid, kernel.arguments);
+  // A few kernels in a thousand are rightly refused.
+  if (testing::Value(status, isRefused("bytes of shared memory")))
+    return;
+  ASSERT_THAT(status, succeeds());
   for (size_t index = 0; index < expected.size(); ++index)
     if (const auto *array = std::get_if<Data>(&kernel.arguments[index]))
       ASSERT_TRUE(matches(*array, std::get<Data>(expected[index])))
@@ -26,16 +29,16 @@ protected:
     for (uint64_t seed = begin; seed < end; ++seed) {
       SCOPED_TRACE("TENSORC_TEST_SEED=" + std::to_string(seed));
       // PTX for sm_80 runs on every later GPU; that for sm_90a does not.
-      compareWithCpu(makeRandomKernel(seed, multiplies),
+      compareWithCpu(Generator(seed).generate(multiplies),
                      {GetParam(), seed % 2 == 1 ? "sm_80" : ""});
     }
   }
 };
 } // namespace
 
-TEST_P(RandomTiles, OfEveryOp) { check(40, /*multiplies=*/false); }
+TEST_P(RandomTiles, OfEveryOp) { check(100, /*multiplies=*/false); }
 
-TEST_P(RandomTiles, ThatMultiply) { check(20, /*multiplies=*/true); }
+TEST_P(RandomTiles, ThatMultiply) { check(60, /*multiplies=*/true); }
 
 INSTANTIATE_TEST_SUITE_P(, RandomTiles,
                          testing::Values(Target::Sim, Target::Cuda),

@@ -81,6 +81,14 @@ TEST_P(TileTest, Dots) {
   }
 }
 
+/// Each thread has four neighbouring columns, which are two vectors.
+TEST_P(TileTest, ThinDotsOfDoubles) {
+  Data a = Data::small(F64, {8, 2}, 1), b = Data::small(F64, {2, 64}, 2);
+  Data c = Data::small(F64, {8, 64}, 3);
+  expect("%d.new = tile.dot %a, %b, %c : !a, !b -> !c", {a, b, c},
+         {multiply(a, b, c)});
+}
+
 TEST_P(TileTest, DotsKeepTheirPrecision) {
   Data a(F32, {16, 16}, [](int64_t i) { return 1 + i * 0x1p-18; });
   Data b(F32, {16, 16}, [](int64_t i) { return i % 17 == 0; });
@@ -139,6 +147,20 @@ TEST_P(TileTest, ReducesSeveralTiles) {
            {{F32, shape, [&](int64_t i) { return a[firstGreatest(i)]; }},
             {I64, shape, firstGreatest}});
   }
+}
+
+TEST_P(TileTest, ReducesPointers) {
+  Data a(I32, {256}, [](int64_t i) { return i * 7 % 256; });
+  expect(R"(
+    %most, %at = tile.reduce %a, %a.at axis 0 : !a, !a_at -> i32, !b_at {
+    ^bb0(%x: i32, %p: !b_at, %y: i32, %q: !b_at):
+      %wins = arith.cmpi sgt, %x, %y : i32
+      %value = arith.maxsi %x, %y : i32
+      %address = arith.select %wins, %p, %q : !b_at
+      tile.yield %value, %address : i32, !b_at
+    }
+    %b.new = tile.load %at : !b_at)",
+         {a}, {iota(I32, {}, 255)});
 }
 
 TEST_P(TileTest, ScansInOrder) {

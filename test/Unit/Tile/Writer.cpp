@@ -159,14 +159,19 @@ Value Writer::convert(Value x, DType dtype, int64_t bound) {
               {nameCast(x.dtype, dtype), x.name, x.type()});
 }
 
+Value Writer::addPointer(DType dtype, int64_t count, bool isAligned) {
+  return addParameter(Data::small(dtype, {count}, dice.between(0, 1 << 20)),
+                      {{}, {}, dtype, 3, /*isPointer=*/true}, isAligned);
+}
+
 Window Writer::addArray(const Shape &shape, const Shape &extents, DType dtype,
-                        int64_t programs) {
-  Window window{shape};
+                        int64_t programs, bool isDescriptor) {
+  Window window{.shape = shape, .isDescriptor = isDescriptor};
   window.strides.resize(shape.size());
   window.limits.resize(shape.size());
   std::vector<size_t> order(shape.size());
   std::iota(order.rbegin(), order.rend(), 0);
-  bool isTidy = dice.percent(55);
+  bool isTidy = isDescriptor || dice.percent(55);
   auto pad = [&] {
     return isTidy ? dice.pick({0, 0, 16}) : dice.between(0, 3);
   };
@@ -175,7 +180,7 @@ Window Writer::addArray(const Shape &shape, const Shape &extents, DType dtype,
   int64_t stride = isTidy ? 1 : dice.pick({1, 1, 2}), last = 0;
   for (size_t axis : dice.percent(60) ? order : dice.shuffled(order)) {
     int64_t extent = extents[axis], used = extent;
-    if (dice.percent(35)) {
+    if (isDescriptor || dice.percent(35)) {
       used = isTidy && extent >= 16 ? 16 * dice.between(1, extent / 16)
                                     : dice.between(1, extent);
       window.limits[axis] = number(used);
@@ -184,11 +189,13 @@ Window Writer::addArray(const Shape &shape, const Shape &extents, DType dtype,
     last += (used - 1) * stride;
     stride = stride * extent + pad();
   }
+  if (isDescriptor) {
+    window.base = addPointer(dtype, last + 1, /*isAligned=*/true);
+    return window;
+  }
   int64_t first = pad();
-  Value base = addParameter(
-      Data::small(dtype, {first + (programs - 1) * stride + last + 1},
-                  dice.between(0, 1 << 20)),
-      {{}, {}, dtype, 3, /*isPointer=*/true}, isTidy || dice.percent(70));
+  Value base = addPointer(dtype, first + (programs - 1) * stride + last + 1,
+                          isTidy || dice.percent(70));
   Value program = emit({}, "tile.program_id 0");
   window.base = advance(base, binary("muli", program, number(stride)));
   window.base = advance(window.base, number(first));

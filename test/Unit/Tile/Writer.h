@@ -36,6 +36,8 @@ struct Window {
   std::vector<Value> strides;
   /// Along the axes that have one, the index where the array ends.
   std::vector<std::optional<Value>> limits;
+  /// Such an array is the same for all programs, and has every limit.
+  bool isDescriptor = false;
 };
 
 class Writer {
@@ -74,7 +76,9 @@ public:
 
   /// A new array of up to `extents` for each of `programs`, in a random layout.
   Window addArray(const Shape &shape, const Shape &extents, DType dtype,
-                  int64_t programs);
+                  int64_t programs, bool isDescriptor = false);
+  /// A pointer to `count` new elements.
+  Value addPointer(DType dtype, int64_t count, bool isAligned);
   Value pointers(const Window &window, const std::vector<Value> &starts);
   Value advance(const Value &pointers, const Value &offsets);
   /// " mask %m", or nothing.
