@@ -7,3 +7,6 @@ tensorc_tablegen(TensorcTileDialect TileOps.td TileTypes.h.inc -gen-typedef-decl
 tensorc_tablegen(TensorcTileDialect TileOps.td TileTypes.cpp.inc -gen-typedef-defs)
 tensorc_tablegen(TensorcTileDialect TileOps.td TileOps.h.inc -gen-op-decls)
 tensorc_tablegen(TensorcTileDialect TileOps.td TileOps.cpp.inc -gen-op-defs)
+
+# A test compares this with docs/tile-dialect.md.
+tensorc_tablegen(TensorcTileDialect TileOps.td tile-dialect.md -gen-dialect-doc)

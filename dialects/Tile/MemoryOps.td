@@ -11,6 +11,12 @@ class Tile_Pointee<string values>
 def Tile_AddPtrOp : Tile_Op<"add_ptr", [Pure, Elementwise,
                                         AllTypesMatch<["pointer", "result"]>]> {
   let summary = "Moves pointers by a signed number of elements";
+  let description = [{
+    ```mlir
+    %moved = tile.add_ptr %pointers, %offsets
+        : tensor<64x!tile.ptr<f32>>, tensor<64xi32>
+    ```
+  }];
   let arguments = (ins Tile_Pointers:$pointer, Tile_Integers:$offset);
   let results = (outs Tile_Pointers:$result);
   let assemblyFormat = [{
@@ -20,9 +26,19 @@ def Tile_AddPtrOp : Tile_Op<"add_ptr", [Pure, Elementwise,
 
 def Tile_CastPtrOp : Tile_Op<"cast_ptr", [Pure, Elementwise]> {
   let summary = "Converts pointers to other pointers, or to or from `i64`";
+  let description = [{
+    ```mlir
+    %address = tile.cast_ptr %pointer : !tile.ptr<f32> -> i64
+    ```
+
+    Constraints:
+
+    * (C1) One side is of pointers, and the other of pointers or `i64`.
+  }];
   let arguments = (ins Tile_Value:$source);
   let results = (outs Tile_Value:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
+  let hasVerifier = 1;
 }
 
 defvar Tile_CacheHints = (ins
@@ -38,6 +54,16 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
   let description = [{
     Where the mask is false nothing is read, and the result is `other`, or else
     zero.
+
+    ```mlir
+    %x = tile.load %pointers mask %inside other %ones cache cg
+        : tensor<64x!tile.ptr<f32>>
+    ```
+
+    Constraints:
+
+    * (C1) The cache operator is `ca` or `cg`, if there is one.
+    * (C2) `other` comes with a mask.
   }];
   let arguments = !con((ins Tile_Pointers:$pointer, Optional<Tile_Mask>:$mask,
                             Optional<Tile_Value>:$other),
@@ -48,17 +74,28 @@ def Tile_LoadOp : Tile_Op<"load", [AttrSizedOperandSegments,
                     | `evict` $eviction | `volatile` $is_volatile)
     attr-dict `:` type($pointer)
   }];
+  let hasVerifier = 1;
 }
 
 def Tile_StoreOp : Tile_Op<"store", [MemoryEffects<[MemWrite]>,
     Tile_Pointee<"value">, Tile_OptionalMask<"pointer">]> {
   let summary = "Writes an element at each pointer whose mask is true";
+  let description = [{
+    ```mlir
+    tile.store %pointers, %x mask %inside evict first : tensor<64x!tile.ptr<f32>>
+    ```
+
+    Constraints:
+
+    * (C1) The cache operator is not `ca`.
+  }];
   let arguments = !con((ins Tile_Pointers:$pointer, Tile_Value:$value,
                             Optional<Tile_Mask>:$mask), Tile_CacheHints);
   let assemblyFormat = [{
     $pointer `,` $value oilist(`mask` $mask | `cache` $cache | `evict` $eviction)
     attr-dict `:` type($pointer)
   }];
+  let hasVerifier = 1;
 }
 
 defvar Tile_Window = (ins Tile_PointerType:$base, Variadic<I64>:$shape,
@@ -74,6 +111,19 @@ def Tile_LoadBlockOp : Tile_Op<"load_block", [MemoryEffects<[MemRead]>,
     axes of `boundary_check`, elements outside `shape` are zero, or with `nan`
     not a number. The unit attribute `tile.descriptor` promises positive extents
     and strides, which lets TMA do the load.
+
+    ```mlir
+    %x = tile.load_block %base[%i, %j] shape [%m, %n] strides [%n, %one]
+        check [0, 1] : !tile.ptr<f32> -> tensor<16x32xf32>
+    ```
+
+    Constraints:
+
+    * (C1) There is an extent, a stride and an offset for each axis of the tile.
+    * (C2) The elements of the tile are what `base` points to.
+    * (C3) `boundary_check` names distinct axes of the tile.
+    * (C4) The cache operator is `ca` or `cg`, if there is one.
+    * (C5) Only floats are padded with `nan`.
   }];
   let arguments = !con(Tile_Window, Tile_BoundaryCheck, (ins UnitAttr:$nan),
                        Tile_CacheHints, (ins UnitAttr:$is_volatile));
@@ -84,6 +134,7 @@ def Tile_LoadBlockOp : Tile_Op<"load_block", [MemoryEffects<[MemRead]>,
            | `evict` $eviction | `volatile` $is_volatile)
     attr-dict `:` qualified(type($base)) `->` type($result)
   }];
+  let hasVerifier = 1;
 }
 
 def Tile_StoreBlockOp : Tile_Op<"store_block", [MemoryEffects<[MemWrite]>,
@@ -91,6 +142,18 @@ def Tile_StoreBlockOp : Tile_Op<"store_block", [MemoryEffects<[MemWrite]>,
   let summary = "Writes a tile at `offsets` of a strided tensor";
   let description = [{
     Along the axes of `boundary_check`, nothing outside `shape` is written.
+
+    ```mlir
+    tile.store_block %base[%i] shape [%n] strides [%one], %x check [0]
+        : !tile.ptr<f32>, tensor<64xf32>
+    ```
+
+    Constraints:
+
+    * (C1) There is an extent, a stride and an offset for each axis of the tile.
+    * (C2) The elements of the tile are what `base` points to.
+    * (C3) `boundary_check` names distinct axes of the tile.
+    * (C4) The cache operator is not `ca`.
   }];
   let arguments = !con(Tile_Window, (ins Tile_Tile:$value), Tile_BoundaryCheck,
                        Tile_CacheHints);
@@ -99,6 +162,7 @@ def Tile_StoreBlockOp : Tile_Op<"store_block", [MemoryEffects<[MemWrite]>,
     `,` $value oilist(`check` $boundary_check | `cache` $cache | `evict` $eviction)
     attr-dict `:` qualified(type($base)) `,` type($value)
   }];
+  let hasVerifier = 1;
 }
 
 class Tile_AtomicOp<string mnemonic, list<Trait> traits>
@@ -114,6 +178,16 @@ def Tile_AtomicRmwOp : Tile_AtomicOp<"atomic_rmw", [Tile_OptionalMask<"pointer">
   let summary = "Updates the element at each pointer atomically, and gives the old one";
   let description = [{
     Where the mask is false, the result is zero.
+
+    ```mlir
+    %old = tile.atomic_rmw add %pointers, %x mask %inside ordering relaxed
+        : tensor<64x!tile.ptr<f32>>
+    ```
+
+    Constraints:
+
+    * (C1) The elements are `i32` or `i64`. `add` also takes `f16`, `f32` and
+      `f64`; `xchg` takes any of 32 or 64 bits.
   }];
   let arguments = !con((ins Tile_AtomicKind:$kind, Tile_Pointers:$pointer,
                             Tile_Value:$value, Optional<Tile_Mask>:$mask),
@@ -123,19 +197,35 @@ def Tile_AtomicRmwOp : Tile_AtomicOp<"atomic_rmw", [Tile_OptionalMask<"pointer">
     oilist(`mask` $mask | `ordering` $ordering | `scope` $scope)
     attr-dict `:` type($pointer)
   }];
+  let hasVerifier = 1;
 }
 
 def Tile_AtomicCasOp : Tile_AtomicOp<"atomic_cas", [Tile_Pointee<"expected">]> {
   let summary = "Replaces each element that has the expected bits, and gives the old one";
+  let description = [{
+    ```mlir
+    %old = tile.atomic_cas %lock, %zero, %one ordering acquire : !tile.ptr<i32>
+    ```
+
+    Constraints:
+
+    * (C1) The elements have 16, 32 or 64 bits.
+  }];
   let arguments = !con((ins Tile_Pointers:$pointer, Tile_Value:$expected,
                             Tile_Value:$value), synchronisation);
   let assemblyFormat = [{
     $pointer `,` $expected `,` $value oilist(`ordering` $ordering | `scope` $scope)
     attr-dict `:` type($pointer)
   }];
+  let hasVerifier = 1;
 }
 
 def Tile_BarrierOp : Tile_Op<"barrier"> {
   let summary = "Orders all of the program's accesses before it ahead of those after it";
+  let description = [{
+    ```mlir
+    tile.barrier
+    ```
+  }];
   let assemblyFormat = "attr-dict";
 }

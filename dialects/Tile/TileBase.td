@@ -16,13 +16,26 @@ def Tile_Dialect : Dialect {
     are scalars and *tiles*: tensors whose extents are powers of two. Arithmetic
     and casts between numbers are those of `arith` and `math`, and control flow
     is `scf.for`, `scf.while` and `scf.if`. Integers are signless, and no op
-    converts or broadcasts by itself.
+    converts or broadcasts by itself. [kernels-cpp.md](kernels-cpp.md) has a
+    builder that does both.
+
+    An `scf.for` may have `tile.num_stages = N`, in place of its kernel's
+    `num_stages`. On `f32`, `fastmath<afn>` allows the GPU's approximate
+    instructions.
+
+    Constraints on all that is in a kernel:
+
+    * (G1) A tile has at least one axis, and its extents are powers of two.
+    * (G2) A tile has at most 1,048,576 elements.
+    * (G3) `tile.num_stages` is an integer that is not negative, on an `scf.for`.
+    * (G4) A pointer points to a number of the dialect, or to a pointer.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::math::MathDialect",
                            "::mlir::scf::SCFDialect"];
   let useDefaultTypePrinterParser = 1;
   let hasConstantMaterializer = 1;
+  let hasOperationAttrVerify = 1;
 }
 
 def Tile_PointerType : TypeDef<Tile_Dialect, "Pointer"> {
@@ -35,6 +48,7 @@ def Tile_PointerType : TypeDef<Tile_Dialect, "Pointer"> {
   let builders = [TypeBuilderWithInferredContext<(ins "::mlir::Type":$pointee),
                   "return $_get(pointee.getContext(), pointee);">];
   let assemblyFormat = "`<` $pointee `>`";
+  let genVerifyDecl = 1;
 }
 
 class Tile_Like<Type element, string name>

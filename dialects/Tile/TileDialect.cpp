@@ -11,6 +11,17 @@
 using namespace mlir;
 using namespace tensorc::tile;
 
+// MLIR 22 prints an optional dense array as `[1, 2]`, but then parses that as
+// an ArrayAttr.
+static ParseResult parseList(OpAsmParser &parser, DenseI64ArrayAttr &list) {
+  return parser.parseCustomAttributeWithFallback(list);
+}
+
+static void printList(OpAsmPrinter &printer, Operation *,
+                      DenseI64ArrayAttr list) {
+  printer.printStrippedAttrOrType(list);
+}
+
 #include "dialects/Tile/TileDialect.cpp.inc"
 #include "dialects/Tile/TileEnums.cpp.inc"
 

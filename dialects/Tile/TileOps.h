@@ -32,6 +32,8 @@ inline constexpr llvm::StringLiteral kDescriptorAttr = "tile.descriptor";
 
 inline constexpr int64_t kMaxTileElements = 1 << 20;
 
+/// Whether a scalar, or an element of a tile, may have this type.
+bool isElementType(mlir::Type type);
 /// Empty for a scalar.
 llvm::ArrayRef<int64_t> getShape(mlir::Type type);
 int64_t countElements(mlir::Type type);

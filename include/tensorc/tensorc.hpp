@@ -20,5 +20,6 @@
 #include "tensorc/SparseEinsum.h"
 #include "tensorc/Status.h"
 #include "tensorc/Tensor.h"
+#include "tensorc/Tile.h"
 
 #endif // TENSORC_TENSORC_HPP

@@ -6,5 +6,6 @@ set_tests_properties(Install PROPERTIES ENVIRONMENT
 # Never built: it gives clang-tidy the examples' compile commands.
 add_library(Examples OBJECT EXCLUDE_FROM_ALL
             ${PROJECT_SOURCE_DIR}/examples/c/host.c
-            ${PROJECT_SOURCE_DIR}/examples/cpp/host.cpp)
+            ${PROJECT_SOURCE_DIR}/examples/cpp/host.cpp
+            ${PROJECT_SOURCE_DIR}/examples/cpp/kernel.cpp)
 target_link_libraries(Examples PRIVATE TensorcHeaders)

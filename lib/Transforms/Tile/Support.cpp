@@ -21,34 +21,16 @@ bool tile::isElementwise(Operation *op) {
              op);
 }
 
-static bool isElement(Type type) {
-  while (auto pointer = dyn_cast<PointerType>(type))
-    type = pointer.getPointee();
-  if (type.isSignlessInteger())
-    return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
-                              type.getIntOrFloatBitWidth());
-  return isa<Float8E4M3FNType, Float8E5M2Type, Float16Type, BFloat16Type,
-             Float32Type, Float64Type>(type);
-}
-
 static LogicalResult checkType(Operation *op, Type type) {
   auto tile = dyn_cast<RankedTensorType>(type);
-  if (!isElement(tile ? tile.getElementType() : type))
+  if (!isElementType(tile ? tile.getElementType() : type))
     return op->emitOpError("has the type ")
            << type
            << ", but a kernel takes only i1, i8, i16, i32, i64, f8E4M3FN, "
               "f8E5M2, f16, bf16, f32, f64, pointers, and tiles of these";
-  if (!tile)
-    return success();
-  double elements = 1;
-  for (int64_t extent : tile.getShape())
-    elements *= extent > 0 && llvm::isPowerOf2_64(extent) ? extent : INFINITY;
-  if (tile.getRank() == 0 || tile.getEncoding() || elements > kMaxTileElements)
+  if (tile && tile.getEncoding())
     return op->emitOpError("has the type ")
-           << type
-           << ", but a tile has at least one axis, extents that are powers of "
-              "two, no encoding, and at most "
-           << kMaxTileElements << " elements";
+           << type << ", but a tile has no encoding";
   return success();
 }
 

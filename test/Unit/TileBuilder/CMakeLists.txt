@@ -1,0 +1,1 @@
+tensorc_unit_test(TileBuilderTests USES tensorc TensorcRuntime)
