@@ -103,8 +103,8 @@ Status HostExecutable::launch(const KernelCall &call, const RunOptions &) {
   room->kernel = only.kernel;
   room->kernel.blocks = call.blocks;
   room->memory.clear();
-  for (size_t index = 0; index < call.given.size(); ++index)
-    if (const auto *array = std::get_if<Kernel::Array>(&call.given[index]))
+  for (const Kernel::Argument &argument : call.given)
+    if (const auto *array = std::get_if<Kernel::Array>(&argument))
       room->memory.push_back(
           {static_cast<std::byte *>(array->data) + array->begin,
            static_cast<size_t>(array->end - array->begin), /*writable=*/true});

@@ -7,8 +7,8 @@ tensorc_tablegen(TensorcTcDialect TcOps.td TcEnums.cpp.inc -gen-enum-defs)
 tensorc_tablegen(TensorcTcDialect TcOps.td TcOps.h.inc -gen-op-decls)
 tensorc_tablegen(TensorcTcDialect TcOps.td TcOps.cpp.inc -gen-op-defs)
 
-# A test compares this with docs/tc-dialect.md.
-tensorc_tablegen(TensorcTcDialect TcOps.td tc-dialect.md -gen-dialect-doc)
+# A test compares this with docs/tc-dialect.md. CallOp.td includes TcOps.td.
+tensorc_tablegen(TensorcTcDialect CallOp.td tc-dialect.md -gen-dialect-doc)
 
 # Leaves out the ops of TcOps.td, which this file includes.
 set(only "\"-op-include-regex=jvp|vjp|detach\"")

@@ -3,16 +3,20 @@
 
 # embed_modules(TARGET NAME flags [NAME flags]...)
 #
-# Compiles program.mlir into each NAME.tcm, for TC_EMBED to find.
+# Compiles NAME.mlir, or else program.mlir, into each NAME.tcm, for TC_EMBED to find.
 function(embed_modules target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(modules ${folder}/version1.tcm)
   while(ARGN)
     list(POP_FRONT ARGN name flags)
     separate_arguments(flags)
+    set(source ${folder}/${name}.mlir)
+    if(NOT EXISTS ${source})
+      set(source ${folder}/program.mlir)
+    endif()
     add_custom_command(OUTPUT ${name}.tcm
-      COMMAND tensorc-opt ${folder}/program.mlir --emit=module ${flags} -o ${name}.tcm
-      DEPENDS tensorc-opt ${folder}/program.mlir)
+      COMMAND tensorc-opt ${source} --emit=module ${flags} -o ${name}.tcm
+      DEPENDS tensorc-opt ${source})
     list(APPEND modules ${CMAKE_CURRENT_BINARY_DIR}/${name}.tcm)
   endwhile()
 

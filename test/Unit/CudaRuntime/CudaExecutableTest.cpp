@@ -1,6 +1,10 @@
 //===- CudaExecutableTest.cpp - Replaying plans on a fake driver ----------===//
 
 #include "runtime/Executable.h"
+#include "runtime/KernelCall.h"
+#include "runtime/ModuleFormat.h"
+#include "runtime/Reports.h"
+#include "tensorc/Module.h"
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
 #include "test/Unit/Runtime/CountingAllocator.h"
 #include "test/Unit/Runtime/Support.h"
@@ -27,6 +31,18 @@ void *operator new(size_t bytes) {
 }
 void operator delete(void *memory) noexcept { std::free(memory); }
 void operator delete(void *memory, size_t) noexcept { std::free(memory); }
+
+/// What std::pmr falls back on.
+void *operator new(size_t bytes, std::align_val_t alignment) {
+  ++heapAllocations;
+  return std::aligned_alloc(static_cast<size_t>(alignment), bytes);
+}
+void operator delete(void *memory, std::align_val_t) noexcept {
+  std::free(memory);
+}
+void operator delete(void *memory, size_t, std::align_val_t) noexcept {
+  std::free(memory);
+}
 
 static Plan create(const LaunchPlan &plan) {
   return *Executable::create({Target::Cuda, "sm_90a", "some PTX", {plan}}, 0,
@@ -392,4 +408,92 @@ TEST_F(CudaExecutable, ReplaysManyLaunchesAsAGraphWhenAddressesRecur) {
     EXPECT_EQ(driver.calls["cuLaunchKernel"], 60);
   }
   EXPECT_EQ(driver.calls["cuGraphExecDestroy"], 1);
+}
+
+/// A tile kernel that takes an array of f32 and an i16.
+static LaunchPlan kernelPlan(std::vector<ReportSite> sites = {}) {
+  Launch launch{{.name = "a_name_too_long_for_a_short_string", .threads = 128}};
+  if (!sites.empty())
+    launch.reports =
+        std::make_shared<Reports>(Reports{"k", 2, std::move(sites)});
+  return {.name = "k",
+          .launches = {launch},
+          .kernel = std::make_shared<KernelSignature>(
+              KernelSignature{{{DType::F32, true}, {DType::I16}}})};
+}
+
+template <typename T>
+static T &argumentAt(void **arguments, size_t position) {
+  return *static_cast<T *>(arguments[position]);
+}
+
+TEST_F(CudaExecutable, LaunchesATileKernelWithoutAllocatingOrWaiting) {
+  CompiledModule image{Target::Cuda, "sm_80", "some PTX", {kernelPlan()}};
+  Result<Module> module = Module::fromBytes(writeModules({&image, 1}));
+  ASSERT_THAT(module.status(), succeeds());
+  Kernel kernel = *module->kernel();
+  driver.runKernel = [&](const std::string &, void **arguments) {
+    float *to = argumentAt<float *>(arguments, 0);
+    to[0] = argumentAt<int16_t>(arguments, 1);
+    for (size_t axis = 0; axis < kGridAxes; ++axis)
+      to[1 + axis] = argumentAt<int32_t>(arguments, 2 + axis);
+  };
+  TensorView view = viewOf(y.data(), vectorType(), kSecondGpu);
+  ASSERT_THAT(kernel.launch({2, 3, 4}, {view, -7}, {stream}), succeeds());
+  EXPECT_THAT(y, ElementsAre(-7, 2, 3, 4, 0, 0, 0, 0));
+  EXPECT_THAT(driver.launches,
+              ElementsAre(FieldsAre(primaryContext(1), stream, 24, 128, 0, _)));
+  EXPECT_EQ(driver.calls["cuStreamSynchronize"], 0);
+
+  driver.recording = false;
+  heapAllocations = 0;
+  Status status = kernel.launch({1}, {view, 1}, {stream});
+  EXPECT_EQ(heapAllocations, 0);
+  EXPECT_THAT(status, succeeds());
+}
+
+TEST_F(CudaExecutable, ReadsAKernelsReports) {
+  Kernel kernel =
+      toKernel(create(kernelPlan({{.text = "wrong", .shape = {4, 8}}})));
+  uint64_t stamp =
+      (uint64_t{3} << (Reports::kSiteBits + Reports::kElementBits)) + 11;
+  driver.runKernel = [&](const std::string &, void **arguments) {
+    if (argumentAt<int16_t>(arguments, 1) != 0)
+      argumentAt<uint64_t *>(arguments, 2)[Reports::kFailureWord] = ~stamp;
+  };
+  TensorView view = viewOf(y.data(), vectorType(), kGpu);
+  EXPECT_THAT(kernel.launch({2, 2}, {view, 1}, {stream}),
+              failsWith(ErrorCode::DeviceFault,
+                        "program (1, 1, 0), element (1, 3): wrong"));
+  EXPECT_THAT(kernel.launch({2, 2}, {view, 0}, {stream}), succeeds());
+
+  for (const char *call : {"cuMemAllocFromPoolAsync", "cuLaunchKernel",
+                           "cuMemcpyDtoHAsync", "cuStreamSynchronize"}) {
+    driver.nextResult[call] = CUDA_ERROR_ILLEGAL_ADDRESS;
+    EXPECT_THAT(kernel.launch({1}, {view, 0}, {stream}),
+                failsWith(ErrorCode::DeviceFault, "failed"))
+        << call;
+  }
+  driver.capturing = true;
+  EXPECT_THAT(
+      kernel.launch({1}, {view, 0}, {stream}),
+      isRefused("kernel 'k' prints or asserts, so it cannot be captured"));
+  driver.capturing = false;
+}
+
+TEST(KernelModule, IsRefusedIfItMakesNoSense) {
+  auto open = [](const LaunchPlan &plan) {
+    CompiledModule image{Target::Cuda, "sm_80", "some PTX", {plan}};
+    return readModules(writeModules({&image, 1})).status();
+  };
+  EXPECT_THAT(open(kernelPlan({{.shape = {0}}})),
+              isRefused("no kernel can report"));
+  LaunchPlan plan = kernelPlan({{}});
+  plan.kernel = std::make_shared<KernelSignature>();
+  EXPECT_THAT(open(plan), isRefused("the reports go to parameter 2 of 4"));
+  plan.kernel =
+      std::make_shared<KernelSignature>(KernelSignature{{{.multipleOf = 3}}});
+  EXPECT_THAT(open(plan), isRefused("a power of two, not of 3"));
+  plan.launches.clear();
+  EXPECT_THAT(open(plan), isRefused("must be a single launch"));
 }

@@ -6,6 +6,7 @@
 #include "test/Unit/Api/EveryTarget.h"
 
 #include <numeric>
+#include <random>
 
 using namespace tensorc;
 using namespace tensorc::test;
@@ -371,6 +372,24 @@ TEST(Kernel, FaultsOnSimAtTheUsersLine) {
               testing::StartsWith("add.mlir:17:8: "));
 }
 
+TEST(Kernel, FaultsOnSimWhereAnAddressIsMisaligned) {
+  Result<Kernel> put = compileKernel(R"(
+    tile.kernel @put(%to: !tile.ptr<i32>, %offset: i32) {
+      %bytes = tile.cast_ptr %to : !tile.ptr<i32> -> !tile.ptr<i8>
+      %moved = tile.add_ptr %bytes, %offset : !tile.ptr<i8>, i32
+      %place = tile.cast_ptr %moved : !tile.ptr<i8> -> !tile.ptr<i32>
+      %old = tile.atomic_rmw add %place, %offset : !tile.ptr<i32> loc(callsite("helper.py":2:1 at "user.py":9:1))
+      tile.return
+    })",
+                                     "", {Target::Sim});
+  ASSERT_THAT(put.status(), succeeds());
+  Ints x(Target::Sim, {0, 0});
+  EXPECT_THAT(put->launch({1}, {x.view(), 2}).message(),
+              testing::AllOf(
+                  testing::StartsWith("helper.py:2:1: "),
+                  HasSubstr("misaligned global write of 4 bytes at offset 2")));
+}
+
 TEST(Kernel, RunsFromC) {
   tensorc_compile_options options = TENSORC_COMPILE_OPTIONS_INIT;
   options.target = TENSORC_TARGET_CPU;
@@ -542,4 +561,43 @@ TEST_P(Calls, JoinASlicedProgram) {
       succeeds());
   EXPECT_LE(plan->workspaceBytes(), 2048U);
   EXPECT_THAT(outputs[0], Each(2 * 64 * 64 + 2));
+}
+
+/// Whatever buffers the calls share, each value must keep its own elements.
+TEST_P(Calls, KeepTheValuesOfRandomPrograms) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 40; ++trial) {
+    Arrays values = {{1, 2, 3, 5}};
+    auto name = [](size_t number) { return "%v" + std::to_string(number); };
+    auto pick = [&] {
+      return values.size() - 1 - random() % std::min<size_t>(values.size(), 3);
+    };
+    std::string body;
+    while (values.size() < 10) {
+      size_t first = pick(), second = pick();
+      std::vector<int32_t> value = values[first];
+      if (unsigned kind = random() % 5; kind == 0) {
+        body += name(values.size()) + " = tc.slice " + name(first) +
+                " offsets [3] sizes [4] steps [-1] : tensor<4xi32> -> "
+                "tensor<4xi32>\n";
+        std::ranges::reverse(value);
+      } else {
+        second = kind < 3 ? first : second;
+        body += kind < 3
+                    ? twice(name(values.size()), name(first))
+                    : added(name(values.size()), name(first), name(second));
+        std::ranges::transform(value, values[second], value.begin(),
+                               std::plus());
+      }
+      values.push_back(value);
+    }
+    size_t other = random() % values.size();
+    body += "return %v9, " + name(other) + " : tensor<4xi32>, tensor<4xi32>";
+    ASSERT_THAT(
+        run(programOf("(%v0: tensor<4xi32>) -> (tensor<4xi32>, tensor<4xi32>)",
+                      body),
+            {values[0]}),
+        succeeds());
+    ASSERT_THAT(outputs, ElementsAre(values[9], values[other])) << body;
+  }
 }

@@ -1,5 +1,6 @@
 //===- ModuleTest.cpp - Running modules of host code ----------------------===//
 
+#include "kernels.h"
 #include "test/Unit/AheadOfTime/Program.h"
 
 #include <dlfcn.h>
@@ -13,6 +14,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 TC_EMBED(baseline);
+TC_EMBED(kernels);
 TC_EMBED(native);
 TC_EMBED(version1);
 
@@ -84,4 +86,35 @@ TEST(HostModule, OpensFromAFile) {
               isRefused("Is a directory"));
   EXPECT_THAT(Module::fromFile("/dev/zero").status(),
               isRefused("not a tensorc module"));
+}
+
+TEST(HostModule, HoldsTileKernels) {
+  EXPECT_EQ(kernels[8], 3);
+  Result<Module> module = Module::fromBytes(kernels);
+  ASSERT_THAT(module.status(), succeeds());
+  EXPECT_THAT(module->entries(), testing::ElementsAre("double_all"));
+  EXPECT_THAT(module->kernels(), testing::ElementsAre("double_one"));
+  EXPECT_THAT(module->plan("double_one").status(),
+              isRefused("is a tile kernel, not a function"));
+  EXPECT_THAT(module->kernel("double_all").status(),
+              isRefused("is a function, not a tile kernel"));
+  Result<Kernel> kernel = module->kernel();
+  ASSERT_THAT(kernel.status(), succeeds());
+
+  std::vector<float> x = {1, 2, 3, 0};
+  TensorView view{x.data(), DType::F32, {4}};
+  EXPECT_THAT(kernel->launch({2}, {view}), succeeds());
+  std::string failure = "user.py:5:3: assertion failed in kernel 'double_one', "
+                        "program (3, 0, 0): not positive";
+  EXPECT_THAT(kernel->launch({4}, {view}),
+              failsWith(ErrorCode::DeviceFault, failure));
+  EXPECT_THAT(x, testing::ElementsAre(4, 8, 6, 0));
+
+  // The object's function.
+  std::vector<float> y(4);
+  EXPECT_EQ(double_all(x.data(), y.data(), nullptr), TENSORC_DEVICE_FAULT);
+  EXPECT_EQ(tensorc_last_error(), failure);
+  x[3] = 1;
+  EXPECT_EQ(double_all(x.data(), y.data(), nullptr), TENSORC_OK);
+  EXPECT_THAT(y, testing::ElementsAre(8, 16, 12, 2));
 }
