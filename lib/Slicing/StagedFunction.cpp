@@ -3,6 +3,7 @@
 #include "lib/Slicing/StagedFunction.h"
 
 #include "dialects/Plan/Buffers.h"
+#include "dialects/Tc/CallOp.h"
 #include "dialects/Tc/ElementTypes.h"
 #include "dialects/Tc/TcOps.h"
 
@@ -85,6 +86,8 @@ void StagedFunction::addSection(runtime::Section loops,
 
 /// Each stage that needs a scalar or an empty tensor makes its own.
 static bool isRemade(Operation *op) {
+  if (isa<tc::CallOp>(op))
+    return false;
   return isa<tensor::EmptyOp>(op) ||
          llvm::none_of(op->getResultTypes(), llvm::IsaPred<RankedTensorType>);
 }

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Tc/CallOp.h"
 #include "dialects/Tc/ElementTypes.h"
 
 #include "lib/Transforms/Tc/Passes.h"
@@ -54,6 +55,20 @@ static LogicalResult checkValue(Value value) {
       !isa<ComplexType>(element))
     return error() << "a sparse tensor holds f32, f64 or complex numbers, not "
                    << element;
+  return success();
+}
+
+/// Stages hold only what the results need, but a call must always run.
+static LogicalResult checkCalls(Block &body) {
+  DenseSet<Operation *> needed = {body.getTerminator()};
+  for (Operation &op : llvm::reverse(body)) {
+    if (llvm::any_of(op.getUsers(),
+                     [&](Operation *user) { return needed.contains(user); }))
+      needed.insert(&op);
+    else if (isa<tc::CallOp>(op))
+      return op.emitOpError(
+          "must contribute to a result, in a function with sparse tensors");
+  }
   return success();
 }
 
@@ -265,7 +280,7 @@ void Cutter::run() {
 }
 
 static LogicalResult lower(FuncOp function, SymbolTable &symbols) {
-  if (failed(checkFunction(function)))
+  if (failed(checkFunction(function)) || failed(checkCalls(function.front())))
     return failure();
   for (Type type : function.getResultTypes())
     if (!isa<RankedTensorType>(type))
