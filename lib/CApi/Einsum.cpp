@@ -1,8 +1,9 @@
-//===- Jit.cpp - Compiling and einsum, for C ------------------------------===//
+//===- Einsum.cpp - Einsum, for C -----------------------------------------===//
 
-#include "runtime/CApi/Convert.h"
-#include "runtime/CApi/Kernel.h"
 #include "tensorc/Einsum.h"
+
+#include "lib/CApi/Compile.h"
+#include "runtime/CApi/Convert.h"
 
 #include <algorithm>
 
@@ -10,52 +11,7 @@ using namespace tensorc;
 using namespace tensorc::capi;
 
 static_assert(TENSORC_OPTIMIZE_SEARCH == int(Optimize::Search) &&
-              TENSORC_PRECISION_TF32X3 == int(Precision::Tf32x3) &&
               TENSORC_ELLIPSIS == LabelLists::kEllipsis);
-
-static Status readCompileOptions(const tensorc_compile_options *options,
-                                 CompileOptions &result) {
-  TC_TRY_LET(given, readOptions(options, "tensorc_compile_options"));
-  TC_TRY_LET(target, readTarget(given.target));
-  result.target = target;
-  result.arch = textOrEmpty(given.arch);
-  result.schedule = textOrEmpty(given.schedule);
-  result.precision = static_cast<Precision>(given.precision);
-  result.tune = given.tune != 0;
-  result.memoryLimit =
-      given.memory_limit ? std::optional(*given.memory_limit) : std::nullopt;
-  return {};
-}
-
-tensorc_status tensorc_compile(const char *mlir, const char *entry,
-                               const char *source_name,
-                               const tensorc_compile_options *options,
-                               tensorc_plan **plan) {
-  return guard([&]() -> Status {
-    TC_TRY(clearResult(plan, "the place for the plan"));
-    TC_TRY(require(mlir, "the program"));
-    CompileOptions chosen;
-    TC_TRY(readCompileOptions(options, chosen));
-    return givePlan(compile(mlir, textOrEmpty(entry), chosen,
-                            source_name ? source_name : "<program>"),
-                    plan);
-  });
-}
-
-tensorc_status tensorc_compile_kernel(const char *mlir, const char *entry,
-                                      const char *source_name,
-                                      const tensorc_compile_options *options,
-                                      tensorc_kernel **kernel) {
-  return guard([&]() -> Status {
-    TC_TRY(clearResult(kernel, "the place for the kernel"));
-    TC_TRY(require(mlir, "the program"));
-    CompileOptions chosen;
-    TC_TRY(readCompileOptions(options, chosen));
-    return giveKernel(compileKernel(mlir, textOrEmpty(entry), chosen,
-                                    source_name ? source_name : "<kernel>"),
-                      kernel);
-  });
-}
 
 /// The alternative T, which keeps its memory if `choice` holds it already.
 template <typename T>
@@ -148,57 +104,55 @@ struct Call {
   Expression expression;
   EinsumOptions options;
 };
-
-/// The same, for an einsum that runs at once.
-struct RunningCall : Call {
-  Status read(const char *subscripts, const tensorc_view *from, size_t count,
-              const tensorc_view *to, const tensorc_einsum_options *callers,
-              const tensorc_run_options *how) {
-    TC_TRY_LET(views, readViews(from, count, "operand", operandRoom));
-    operands = views;
-    TC_TRY(readViews(to, 1, "output", outputRoom).status());
-    TC_TRY(Call::read(subscripts, count, callers));
-    TC_TRY_LET(given, readRunOptions(how));
-    run = given;
-    return {};
-  }
-  const TensorView &output() const { return outputRoom.front(); }
-
-  std::span<const TensorView> operands;
-  RunOptions run;
-
-private:
-  std::vector<TensorView> operandRoom, outputRoom;
-};
 } // namespace
+
+/// Reads the arguments of an einsum that runs at once, and passes them to
+/// `work`.
+template <typename Work>
+static tensorc_status
+runEinsum(const char *subscripts, const tensorc_view *operands, size_t count,
+          const tensorc_view *output, const tensorc_einsum_options *options,
+          const tensorc_run_options *run, Work work) {
+  struct Room {
+    Call call;
+    std::vector<TensorView> operands, output;
+  };
+  return guard([&]() -> Status {
+    Reused<Room> room;
+    TC_TRY_LET(from, readViews(operands, count, "operand", room->operands));
+    TC_TRY_LET(to, readViews(output, 1, "output", room->output));
+    TC_TRY(room->call.read(subscripts, count, options));
+    TC_TRY_LET(how, readRunOptions(run));
+    return work(room->call, from, to.front(), how);
+  });
+}
 
 tensorc_status tensorc_einsum(const char *subscripts,
                               const tensorc_view *operands,
                               size_t operand_count, const tensorc_view *output,
                               const tensorc_einsum_options *options,
                               const tensorc_run_options *run) {
-  return guard([&]() -> Status {
-    Reused<RunningCall> call;
-    TC_TRY(
-        call->read(subscripts, operands, operand_count, output, options, run));
-    return einsum(call->expression, call->operands, call->output(),
-                  call->options, call->run);
-  });
+  auto work = [](const Call &call, auto from, const TensorView &to,
+                 const RunOptions &how) {
+    return einsum(call.expression, from, to, call.options, how);
+  };
+  return runEinsum(subscripts, operands, operand_count, output, options, run,
+                   work);
 }
 
 tensorc_status tensorc_einsum_accumulate(
     const char *subscripts, tensorc_scalar alpha, const tensorc_view *operands,
     size_t operand_count, tensorc_scalar beta, const tensorc_view *output,
     const tensorc_einsum_options *options, const tensorc_run_options *run) {
-  return guard([&]() -> Status {
-    Reused<RunningCall> call;
-    TC_TRY(
-        call->read(subscripts, operands, operand_count, output, options, run));
+  auto work = [&](const Call &call, auto from, const TensorView &to,
+                  const RunOptions &how) {
     TC_TRY_LET(ofEinsum, readScalar(alpha));
     TC_TRY_LET(ofOutput, readScalar(beta));
-    return einsum(call->expression, ofEinsum, call->operands, ofOutput,
-                  call->output(), call->options, call->run);
-  });
+    return einsum(call.expression, ofEinsum, from, ofOutput, to, call.options,
+                  how);
+  };
+  return runEinsum(subscripts, operands, operand_count, output, options, run,
+                   work);
 }
 
 static Result<std::vector<TensorType>> readTypes(const tensorc_type *operands,
