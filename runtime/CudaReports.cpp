@@ -25,8 +25,9 @@ Status runtime::runReporting(const CudaDriver &cuda, const Reports &reports,
     return invalidArgument(
         "kernel '", reports.name,
         "' prints or asserts, so it cannot be captured in a CUDA graph");
-  TC_TRY_LET(memory, allocateCuda(cuda, cuda.currentOrdinal(), stream,
-                                  reports.bytes()));
+  CUdevice device = 0;
+  TC_TRY(cuda.check(cuda.cuCtxGetDevice(&device), "finding the GPU"));
+  TC_TRY_LET(memory, allocateCuda(cuda, device, stream, reports.bytes()));
   auto buffer = reinterpret_cast<CUdeviceptr>(memory.get());
   std::vector<uint64_t> words(Reports::kHeaderWords);
   std::string action = "running kernel " + reports.name;

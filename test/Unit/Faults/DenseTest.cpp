@@ -3,6 +3,8 @@
 #include "lib/Jit/TuningRig.h"
 
 #include "runtime/Executable.h"
+#include "runtime/KernelCall.h"
+#include "runtime/Reports.h"
 #include "tensorc/Module.h"
 #include "tensorc/Slices.h"
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
@@ -143,6 +145,33 @@ TEST(Faults, Slices) {
     Plan whole = openReleased("slices.tcm");
     Plan some = *selectSlices(whole, {1, 4, [] { return false; }});
     runOnAnything(some, some, kGpu);
+  });
+}
+
+static void launchKernel(Device device,
+                         std::shared_ptr<const Reports> reports) {
+  Kernel::Parameter pointer{.isPointer = true, .isWritten = true};
+  LaunchPlan plan{.launches = reversePlan().launches};
+  plan.launches[0].arguments.clear();
+  plan.launches[0].reports = std::move(reports);
+  plan.kernel =
+      std::make_shared<KernelSignature>(KernelSignature{{pointer, pointer}});
+  Kernel kernel = toKernel(create(moduleOf(plan)));
+
+  Floats x = {1, 2, 3, 4}, y = {};
+  TC_ATTEMPT(kernel.launch({2, 3}, {viewOf(x.data(), vectorType(), device),
+                                    viewOf(y.data(), vectorType(), device)}));
+  demand(y == Floats{4, 3, 2, 1}, "the result is wrong");
+}
+
+TEST(Faults, TileKernel) {
+  failEachCall([] { launchKernel(kGpu, nullptr); });
+}
+
+TEST(Faults, TileKernelThatAsserts) {
+  failEachCall([] {
+    launchKernel({Device::Cuda, 1},
+                 std::make_shared<Reports>(Reports{"reverse", 2, {{}}}));
   });
 }
 

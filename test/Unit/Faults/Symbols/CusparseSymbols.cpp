@@ -8,9 +8,10 @@
 
 #define TC_DEFINE(name) char name##Symbol asm(#name);
 #define TC_DEFINE_EACH(name)                                                   \
-  TC_DEFINE(cusparseS##name)                                                   \
-  TC_DEFINE(cusparseD##name) TC_DEFINE(cusparseC##name)                        \
-      TC_DEFINE(cusparseZ##name)
+  TC_DEFINE(cusparseS##name);                                                  \
+  TC_DEFINE(cusparseD##name);                                                  \
+  TC_DEFINE(cusparseC##name);                                                  \
+  TC_DEFINE(cusparseZ##name);
 
 // NOLINTBEGIN(readability-identifier-naming): cusparse.h names these.
 TC_CUSPARSE_FUNCTIONS(TC_DEFINE)
