@@ -36,7 +36,7 @@ find_library(TENSORC_ZSTD zstd REQUIRED HINTS ${LLVM_LIBRARY_DIR})
 add_library(TensorcMlirStatic INTERFACE)
 target_link_libraries(TensorcMlirStatic INTERFACE
   -Wl,--start-group ${mlir_archives} ${llvm_archives} -Wl,--end-group
-  ZLIB::ZLIB ${TENSORC_ZSTD} Threads::Threads ${CMAKE_DL_LIBS})
+  ${ZLIB_LIBRARIES} ${TENSORC_ZSTD} ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS})
 
 set(TENSORC_CUDA_ROOT "" CACHE PATH "A CUDA toolkit, or NVIDIA's unpacked wheels")
 if(SKBUILD)

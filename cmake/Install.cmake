@@ -5,6 +5,7 @@
 #   runtime      libtensorc_runtime, and the same notices
 #   tools        tensorc and tensorc-opt
 #   development  the headers, the CMake package and the pkg-config files
+#   compiler     the archive, the headers and the ODS files that plugins need
 
 include(CMakePackageConfigHelpers)
 include(Notices)
@@ -53,11 +54,31 @@ if(TENSORC_BUILD_TOOLS)
   install(TARGETS tensorc-cli RUNTIME COMPONENT tools)
 endif()
 
-install(DIRECTORY include/tensorc TYPE INCLUDE COMPONENT development)
+install(TARGETS tensorc_compiler tensorc_compiler_headers EXPORT tensorcCompiler
+        ARCHIVE COMPONENT compiler)
+install(EXPORT tensorcCompiler NAMESPACE tensorc:: FILE tensorcCompilerTargets.cmake
+        DESTINATION ${package_dir} COMPONENT compiler)
+install(FILES $<TARGET_FILE:Boost::context> RENAME libboost_context.a
+        DESTINATION ${bundled_dir} COMPONENT compiler)
+install(DIRECTORY include/tensorc/compiler
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tensorc COMPONENT compiler)
+foreach(folder dialects/Tc dialects/Tile)
+  install(DIRECTORY ${folder}/ ${PROJECT_BINARY_DIR}/generated/${folder}/
+          DESTINATION ${detail_dir}/${folder} COMPONENT compiler
+          FILES_MATCHING REGEX "(Ops\\.h|\\.td|\\.h\\.inc)$")
+endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/generated/lib/Extension/Interfaces.h.inc
+        DESTINATION ${detail_dir}/lib/Extension COMPONENT compiler)
+install(FILES lib/Einsum/ContractionTree.h lib/Einsum/Network.h lib/Einsum/Order.h
+              lib/Einsum/Subscripts.h
+        DESTINATION ${detail_dir}/lib/Einsum COMPONENT compiler)
+
+install(DIRECTORY include/tensorc TYPE INCLUDE COMPONENT development
+        PATTERN compiler EXCLUDE)
 install(EXPORT tensorc NAMESPACE tensorc:: FILE tensorcTargets.cmake
         DESTINATION ${package_dir} COMPONENT development)
 write_basic_package_version_file(${staged}/tensorcConfigVersion.cmake
                                  COMPATIBILITY SameMajorVersion)
 install(FILES cmake/tensorcConfig.cmake cmake/TensorcAddProgram.cmake
-              ${staged}/tensorcConfigVersion.cmake
+              cmake/TensorcAddPlugin.cmake ${staged}/tensorcConfigVersion.cmake
         DESTINATION ${package_dir} COMPONENT development)

@@ -1,14 +1,16 @@
 # tensorc_add_program(TARGET FILE.mlir
-#                     [TARGET_KIND cuda|cpu] [ARCH name...] [CPU name...])
+#                     [TARGET_KIND cuda|cpu] [ARCH name...] [CPU name...]
+#                     [PLUGINS name...])
 #
 # Compiles FILE.mlir with tensorc-opt, links the object and tensorc::runtime into
 # the executable or library TARGET, and puts FILE.h on its include path. The
 # options are tensorc-opt's --target, --arch and --cpu, with the same defaults.
+# PLUGINS are names that were given to tensorc_add_plugin.
 function(tensorc_add_program target file)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TARGET_KIND" "ARCH;CPU")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TARGET_KIND" "ARCH;CPU;PLUGINS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "tensorc_add_program takes TARGET_KIND, ARCH and CPU, "
-                        "not '${arg_UNPARSED_ARGUMENTS}'")
+    message(FATAL_ERROR "tensorc_add_program takes TARGET_KIND, ARCH, CPU and "
+                        "PLUGINS, not '${arg_UNPARSED_ARGUMENTS}'")
   endif()
   if(NOT TARGET tensorc::opt)
     message(FATAL_ERROR "tensorc_add_program needs tensorc-opt, which this "
@@ -28,6 +30,11 @@ function(tensorc_add_program target file)
     list(APPEND flags --cpu=${names})
   endif()
 
+  list(TRANSFORM arg_PLUGINS APPEND _plugin)
+  foreach(plugin IN LISTS arg_PLUGINS)
+    list(APPEND flags "--load-dialect-plugin=$<TARGET_FILE:${plugin}>")
+  endforeach()
+
   get_filename_component(source "${file}" ABSOLUTE)
   get_filename_component(name "${file}" NAME_WLE)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.tensorc")
@@ -35,7 +42,7 @@ function(tensorc_add_program target file)
   add_custom_command(OUTPUT ${outputs}
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND tensorc::opt "${source}" ${flags} -o "${folder}/${name}.o"
-    DEPENDS "${source}" tensorc::opt
+    DEPENDS "${source}" tensorc::opt ${arg_PLUGINS}
     COMMENT "Compiling tensor program ${file}"
     VERBATIM)
 

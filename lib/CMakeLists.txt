@@ -1,5 +1,6 @@
 add_subdirectory(Einsum)
 add_subdirectory(Ops)
+add_subdirectory(Extension)
 add_subdirectory(Gradients)
 add_subdirectory(Frontend)
 add_subdirectory(Frontend/Tile)

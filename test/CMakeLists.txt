@@ -21,10 +21,12 @@ function(tensorc_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# tensorc_add_program, with the names that the installed package gives it.
+# The CMake helpers, with the names that the installed package gives them.
 add_executable(tensorc::opt ALIAS tensorc-opt)
 add_library(tensorc::runtime ALIAS tensorc_runtime)
+add_library(tensorc::compiler_headers ALIAS tensorc_compiler_headers)
 include(TensorcAddProgram)
+include(TensorcAddPlugin)
 
 file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt
      Frontend/CMakeLists.txt Install/CMakeLists.txt Races/CMakeLists.txt)

@@ -114,7 +114,7 @@ def main() -> int:
     files = [path for path in files if not path.is_relative_to(NEVER_EDITED)]
     native = [path for path in files if path.suffix in (".c", ".cpp", ".h", ".hpp")]
     python = [path for path in files if is_python(path)]
-    typed = [path for path in python if not path.is_relative_to(ROOT / "test")]
+    typed = [path for path in python if "test" not in path.relative_to(ROOT).parts]
     with tempfile.TemporaryDirectory() as scratch:
         results = {
             "clang-format": passes(["clang-format", "--dry-run", "--Werror"], native),

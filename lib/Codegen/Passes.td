@@ -45,6 +45,19 @@ def EmitGeneric : Pass<"tc-emit-generic", "::mlir::ModuleOp"> {
                                        "::mlir::NVVM::NVVMDialect"]);
 }
 
+def EmitRegistered : Pass<"tc-emit-registered", "::mlir::ModuleOp"> {
+  let summary = "Turn the nests that a plugin's schedule matches into GPU kernels";
+  let description = [{
+    Like `-tc-emit-gpu`. Offers each static nest that has no schedule, is not
+    rowwise and is in no chain to the schedules that `compiler::addSchedule` added.
+  }];
+  let options = [archOption];
+  let dependentDialects = !listconcat(kernelDialects,
+                                      ["::mlir::gpu::GPUDialect",
+                                       "::mlir::math::MathDialect",
+                                       "::mlir::NVVM::NVVMDialect"]);
+}
+
 def MergeKernels : Pass<"tc-merge-kernels", "::mlir::ModuleOp"> {
   let summary = "Let launches share one of several equal kernels";
 }

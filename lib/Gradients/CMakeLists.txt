@@ -1,3 +1,3 @@
 tensorc_library(TensorcGradients MLIR USES
-  TensorcTcDialect TensorcTcTransforms TensorcOps)
+  TensorcTcDialect TensorcTcTransforms TensorcOps TensorcExtension)
 tensorc_tablegen(TensorcGradients Passes.td Passes.h.inc -gen-pass-decls -name Gradient)

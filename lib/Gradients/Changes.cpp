@@ -2,6 +2,7 @@
 
 #include "lib/Gradients/Changes.h"
 
+#include "lib/Gradients/PluginOps.h"
 #include "lib/Gradients/Regions.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -109,10 +110,15 @@ LogicalResult gradients::refuse(Operation *op) {
                              << op->getName() << "'";
   if (isa<tc::ScanOp>(op))
     error << " unless it is a sum";
+  if (llvm::is_contained({"linalg", "tensor"},
+                         op->getName().getDialectNamespace()))
+    error << ": an op that is lowered to it needs a derivative rule";
   return error;
 }
 
 LogicalResult gradients::push(Operation *op, Changes &tangents) {
+  if (auto ruled = dyn_cast<compiler::DerivativeInterface>(op))
+    return pushByRule(ruled, tangents);
   if (auto pointwise = dyn_cast<tc::PointwiseOp>(op))
     return pushPointwise(pointwise, tangents);
   if (auto einsum = dyn_cast<tc::EinsumOp>(op)) {
@@ -155,6 +161,8 @@ static Value transposeLinear(TensorBuilder &b, Operation *op, Value cotangent) {
 
 LogicalResult gradients::pull(OpOperand &operand, Changes &cotangents) {
   Operation *op = operand.getOwner();
+  if (auto ruled = dyn_cast<compiler::DerivativeInterface>(op))
+    return pullByRule(ruled, operand.getOperandNumber(), cotangents);
   if (auto pointwise = dyn_cast<tc::PointwiseOp>(op))
     return pullPointwise(pointwise, operand.getOperandNumber(), cotangents);
   if (auto einsum = dyn_cast<tc::EinsumOp>(op)) {

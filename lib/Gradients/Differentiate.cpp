@@ -1,17 +1,16 @@
 //===- Differentiate.cpp - Replacing tc.jvp and tc.vjp --------------------===//
 
 #include "dialects/Tc/DerivativeOps.h"
+#include "lib/Extension/LowerOps.h"
 #include "lib/Gradients/Changes.h"
 #include "lib/Gradients/Marks.h"
 #include "lib/Gradients/Passes.h"
+#include "lib/Gradients/PluginOps.h"
 #include "lib/Transforms/Tc/OrderContractions.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/CSE.h"
 
 namespace tensorc {
@@ -102,7 +101,8 @@ static LogicalResult pullAlong(const Path &path, Changes &cotangents) {
   for (Operation *op : llvm::reverse(path.ops)) {
     if (!hasChange(cotangents, op->getResults()))
       continue;
-    if (!isa_and_present<tc::TcDialect>(op->getDialect()))
+    if (!isa_and_present<tc::TcDialect>(op->getDialect()) &&
+        !isa<compiler::DerivativeInterface>(op))
       return refuse(op);
     cotangents.b.setLoc(op->getLoc());
     for (OpOperand &operand : op->getOpOperands())
@@ -118,6 +118,9 @@ static LogicalResult replace(Derivative op) {
   constexpr bool kIsForward = std::is_same_v<Derivative, tc::JvpOp>;
   if (!isa<func::FuncOp>(op->getParentOp()))
     return op.emitOpError("must stand directly in a function");
+  for (Operation *step : Path(op, op.getVariables(), op.getOutputs()).ops)
+    if (failed(lowerUnlessRuled(step)))
+      return failure();
   if (failed(splitEinsums({op, op.getVariables(), op.getOutputs()})))
     return failure();
   Path path(op, op.getVariables(), op.getOutputs());
@@ -220,10 +223,18 @@ static LogicalResult differentiate(func::FuncOp function) {
 
 namespace {
 struct Differentiate : tensorc::impl::DifferentiateBase<Differentiate> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    compiler::addLoweringDialects(registry);
+  }
+
   void runOnOperation() override {
+    bool hasPluginOps = !compiler::findLowerable(getOperation()).empty();
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (failed(differentiate(function)))
         return signalPassFailure();
+    // The JIT does not verify between passes, and plugins may add kernels.
+    if (hasPluginOps && failed(verify(getOperation())))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -7,12 +7,7 @@ def Differentiate : Pass<"tc-differentiate", "::mlir::ModuleOp"> {
   let description = [{
     Works from the top of a function down, so a derivative may be differentiated
     in turn. Leaves no `tc.detach`, and nothing that only the replaced ops used.
-    A function with none of these three ops stays as it is.
+    A function with none of these three ops stays as it is. A plugin's op that
+    lies in the way, and has no derivative rule, is lowered first.
   }];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::complex::ComplexDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::scf::SCFDialect"
-  ];
 }

@@ -2,6 +2,7 @@
 
 #include "lib/Jit/BorrowedContext.h"
 
+#include "lib/Jit/Plugins.h"
 #include "lib/Pipeline/Pipeline.h"
 
 #include "mlir/IR/DialectRegistry.h"
@@ -19,6 +20,7 @@ struct jit::PooledContext {
   PooledContext() {
     mlir::DialectRegistry registry;
     registerDialects(registry);
+    plugins.appendTo(registry);
     context.appendDialectRegistry(registry);
     context.loadAllAvailableDialects();
     context.printOpOnDiagnostic(false);
@@ -26,6 +28,7 @@ struct jit::PooledContext {
 
   /// A guest starts no threads: the host's own compile side by side instead.
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  const Plugins plugins = Plugins::current();
   int compiles = 0;
 };
 
@@ -40,6 +43,9 @@ public:
 
   std::unique_ptr<PooledContext> take() {
     std::unique_lock lock(mutex);
+    llvm::erase_if(idle, [](const auto &context) {
+      return context->plugins != Plugins::current();
+    });
     if (!idle.empty())
       return idle.pop_back_val();
     lock.unlock();

@@ -32,7 +32,7 @@ diskEntry(const ProgramKey &key, Target target,
           const std::string &gpuName = "") {
   std::optional<DiskCache> cache = DiskCache::forUser();
   std::optional<std::string> compiler = fingerprint(target);
-  if (!cache || !compiler)
+  if (!cache || !compiler || !key.plugins.haveBuildIds())
     return std::nullopt;
   return cache->entry(*compiler + gpuName + key.bytes().str());
 }
@@ -58,11 +58,12 @@ static Result<Plan> createPlan(CompiledModule module,
 }
 
 static Result<Plan>
-compileAndStore(mlir::ModuleOp program, const CompileOptions &resolved,
+compileAndStore(const ProgramKey &key, mlir::ModuleOp program,
+                const CompileOptions &resolved,
                 const std::optional<DiskCache::Entry> &entry) {
   ++compiles;
   TC_TRY_LET(module, compileModule(program, resolved));
-  if (entry)
+  if (entry && key.plugins == Plugins::current())
     entry->write(module);
   return createPlan(std::move(module), entry);
 }
@@ -83,7 +84,7 @@ static std::optional<Plan> shareFor(const ProgramKey &key,
                  if (std::optional<CompiledModule> stored =
                          entry ? entry->read() : std::nullopt)
                    return createPlan(*std::move(stored), entry);
-                 return compileAndStore(dynamic, resolved, entry);
+                 return compileAndStore(own, dynamic, resolved, entry);
                });
 }
 
@@ -115,7 +116,7 @@ static Result<CompiledModule> readOrTune(const ProgramKey &key,
   // Taking the winner of whoever came first gives everyone the same bits.
   if (std::optional<CompiledModule> winner = stored())
     return *std::move(winner);
-  if (entry && isFinal && module.ok())
+  if (entry && isFinal && module.ok() && key.plugins == Plugins::current())
     entry->write(*module);
   return module;
 }
@@ -146,5 +147,5 @@ Result<Plan> jit::findOrCompile(const ProgramKey &key,
   if (std::optional<Plan> plan =
           mayShare(limited) ? shareFor(key, *program, resolved) : std::nullopt)
     return *std::move(plan);
-  return remember(key, compileAndStore(*program, limited, entry));
+  return remember(key, compileAndStore(key, *program, limited, entry));
 }

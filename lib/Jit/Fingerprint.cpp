@@ -12,21 +12,12 @@
 
 using namespace tensorc;
 
-/// The linker defines this as the header of the file that holds this code.
-extern "C" const ElfW(Ehdr) ownHeader asm("__ehdr_start")
-    __attribute__((visibility("hidden")));
-
-/// The linker's hash of the library, with the LLVM and libdevice inside it.
-static std::string_view buildId() {
-  const char *base = reinterpret_cast<const char *>(&ownHeader);
-  std::span segments(
-      reinterpret_cast<const ElfW(Phdr) *>(base + ownHeader.e_phoff),
-      ownHeader.e_phnum);
-  for (const auto &segment : segments) {
+static std::string_view findBuildId(const dl_phdr_info &file) {
+  for (const auto &segment : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE)
       continue;
-    // A shared library's addresses count from its header.
-    const char *notes = base + segment.p_vaddr;
+    const auto *notes =
+        reinterpret_cast<const char *>(file.dlpi_addr + segment.p_vaddr);
     for (size_t at = 0; at < segment.p_filesz;) {
       const auto *note = reinterpret_cast<const ElfW(Nhdr) *>(notes + at);
       at = llvm::alignTo(at + sizeof(*note) + note->n_namesz, segment.p_align);
@@ -36,6 +27,22 @@ static std::string_view buildId() {
     }
   }
   return {};
+}
+
+std::string_view jit::buildIdOf(const void *code) {
+  struct Search {
+    uintptr_t address;
+    std::string_view found;
+  } search = {reinterpret_cast<uintptr_t>(code)};
+  auto visit = [](dl_phdr_info *file, size_t, void *context) -> int {
+    auto &[address, found] = *static_cast<Search *>(context);
+    for (const auto &segment : std::span(file->dlpi_phdr, file->dlpi_phnum))
+      if (address - (file->dlpi_addr + segment.p_vaddr) < segment.p_memsz)
+        found = findBuildId(*file);
+    return !found.empty();
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.found;
 }
 
 static std::string describeProcessor() {
@@ -48,7 +55,8 @@ static std::string describeProcessor() {
 }
 
 std::optional<std::string> jit::fingerprint(Target target) {
-  std::string text(buildId());
+  // This file has the LLVM and the libdevice in use inside it.
+  std::string text(buildIdOf(reinterpret_cast<void *>(&findBuildId)));
   if (text.empty())
     return std::nullopt;
   return target == Target::Cuda ? text : text + describeProcessor();

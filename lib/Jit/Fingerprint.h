@@ -7,6 +7,10 @@
 
 namespace tensorc::jit {
 
+/// The linker's hash of the loaded file that holds `code`; empty if it has
+/// none.
+std::string_view buildIdOf(const void *code);
+
 /// Identifies this build of the compiler and, for host code, this processor.
 /// Nothing if the library was linked without a build id.
 std::optional<std::string> fingerprint(Target target);

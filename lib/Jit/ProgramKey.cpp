@@ -13,6 +13,7 @@ using namespace tensorc::jit;
 
 ProgramKey::ProgramKey(Source source, const CompileOptions &resolved) {
   add(static_cast<int64_t>(source));
+  add(plugins.identity());
   add(static_cast<int64_t>(resolved.target));
   add(std::string_view(resolved.arch));
   add(std::string_view(resolved.schedule));

@@ -3,6 +3,7 @@
 #ifndef TENSORC_LIB_JIT_PROGRAMKEY_H
 #define TENSORC_LIB_JIT_PROGRAMKEY_H
 
+#include "lib/Jit/Plugins.h"
 #include "runtime/Signature.h"
 #include "tensorc/Einsum.h"
 
@@ -45,6 +46,10 @@ public:
   ProgramKey(const expr::Graph &graph, const CompileOptions &resolved);
 
   llvm::StringRef bytes() const { return buffer; }
+
+  /// Those that the key names. A plugin that is added later may yet have a part
+  /// in compiling the program.
+  const Plugins plugins = Plugins::current();
 
 private:
   enum class Source { Einsum, Mlir, Graph, Kernel };

@@ -7,6 +7,7 @@
 #include "lib/Codegen/Passes.h"
 #include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Tile/Passes.h"
+#include "lib/Extension/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/Entries.h"
 #include "lib/Schedule/Choose.h"
@@ -56,6 +57,9 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
 
   if (stage <= Stage::Tensors) {
     passes.addPass(createDifferentiate());
+    // Plugins' ops stay until here for their derivative rules.
+    passes.addPass(createLowerOps());
+    passes.addPass(createAdaptLinalg());
     // All later passes see dense tensors.
     passes.addPass(createLowerSparse());
     // All later passes see static types.
@@ -123,8 +127,10 @@ void tensorc::buildPipeline(OpPassManager &passes,
     passes.addPass(createTileExpand());
     // A schedule is data, which can be read or replaced before emission.
     if (forGpu) {
-      if (options.schedule.empty())
+      if (options.schedule.empty()) {
+        passes.addPass(createEmitRegistered({options.arch}));
         passes.addPass(createEmitGeneric());
+      }
       passes.addPass(createScheduleNests({options.arch, options.schedule}));
       passes.addPass(createEmitGpu({options.arch}));
       addSimtPasses(passes, options.arch);

@@ -8,6 +8,7 @@
 #include "lib/Codegen/Passes.h"
 #include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Tile/Passes.h"
+#include "lib/Extension/Passes.h"
 #include "lib/Gradients/Passes.h"
 #include "lib/Pipeline/TargetOption.h"
 #include "lib/Slicing/Passes.h"
@@ -69,6 +70,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 void tensorc::registerPasses() {
   registerGradientPasses();
+  registerExtensionPasses();
   registerTcPasses();
   registerPlanPasses();
   registerTileTransformsPasses();

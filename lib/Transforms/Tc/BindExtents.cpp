@@ -9,6 +9,7 @@
 #include "runtime/Binding.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <map>
 
@@ -213,6 +214,15 @@ void Binder::recordSymbols() {
   setRequirements(function, extents.requirements);
 }
 
+/// A static type leaves no need for them.
+static void dropSizeOperands(Block &body) {
+  for (auto empty : body.getOps<tensor::EmptyOp>())
+    empty.getDynamicSizesMutable().clear();
+  for (auto dim : llvm::make_early_inc_range(body.getOps<tensor::DimOp>()))
+    if (dim.use_empty())
+      dim.erase();
+}
+
 void Binder::run() {
   chooseTypicalExtent();
   for (Value tensor : extents.getTensors())
@@ -229,6 +239,7 @@ void Binder::run() {
                        .clone(standInsFor(extents.getShape(tensor))));
   function.setType(builder.getFunctionType(
       body.getArgumentTypes(), body.getTerminator()->getOperandTypes()));
+  dropSizeOperands(body);
   recordSymbols();
 
   for (auto op : llvm::make_early_inc_range(body.getOps<CountOp>())) {

@@ -126,6 +126,22 @@ void Extents::equateLoops(Operation *op) {
     equateShapes(result, structured.getTiedOpOperand(result)->get());
 }
 
+/// False unless each of its sizes is a tensor.dim of a constant axis.
+bool Extents::equateEmpty(Operation *op) {
+  Value result = op->getResult(0);
+  ArrayRef<int64_t> shape = shapeOf(result);
+  unsigned axis = 0;
+  for (Value size : op->getOperands()) {
+    auto dim = size.getDefiningOp<tensor::DimOp>();
+    std::optional<uint64_t> from = dim ? dim.getConstantIndex() : std::nullopt;
+    if (!from || *from >= shapeOf(dim.getSource()).size())
+      return false;
+    axis = llvm::find(shape.drop_front(axis), kDynamic) - shape.begin();
+    equate({dim.getSource(), unsigned(*from)}, {result, axis++});
+  }
+  return true;
+}
+
 static bool isStatic(Value value) {
   return !llvm::is_contained(shapeOf(value), kDynamic);
 }
@@ -162,9 +178,9 @@ LogicalResult Extents::equateAxes(Operation *op) {
         for (OpResult result : call.getResults())
           equateShapes(call.getDestination(result), result);
       })
-      .Case([&](tensor::EmptyOp) { isKnown = op->getNumOperands() == 0; })
+      .Case([&](tensor::EmptyOp) { isKnown = equateEmpty(op); })
       .Default([&](Operation *) {
-        isKnown = isa<IotaOp, CountOp, func::ReturnOp>(op);
+        isKnown = isa<IotaOp, CountOp, tensor::DimOp, func::ReturnOp>(op);
       });
   if (!isKnown)
     return op->emitOpError("cannot be compiled with dynamic extents");

@@ -65,6 +65,7 @@ private:
   void equateReshape(ReshapeOp op);
   void equateSlice(SliceOp op);
   void equateLoops(mlir::Operation *op);
+  bool equateEmpty(mlir::Operation *op);
   mlir::LogicalResult equateAxes(mlir::Operation *op);
 
   std::optional<Size> resolve(Axis axis);
