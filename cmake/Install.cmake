@@ -65,7 +65,7 @@ install(DIRECTORY include/tensorc/compiler
 foreach(folder dialects/Tc dialects/Tile)
   install(DIRECTORY ${folder}/ ${PROJECT_BINARY_DIR}/generated/${folder}/
           DESTINATION ${detail_dir}/${folder} COMPONENT compiler
-          FILES_MATCHING REGEX "(Ops\\.h|\\.td|\\.h\\.inc)$")
+          FILES_MATCHING REGEX "(Ops?\\.h|\\.td|\\.h\\.inc)$")
 endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/generated/lib/Extension/Interfaces.h.inc
         DESTINATION ${detail_dir}/lib/Extension COMPONENT compiler)

@@ -5,7 +5,7 @@ project(demo_plugin LANGUAGES CXX)
 
 find_package(tensorc 0.1 REQUIRED)
 
-tensorc_add_plugin(demo ODS Demo.td SOURCES Plugin.cpp Rotary.cpp RowSchedule.cpp)
+tensorc_add_plugin(demo ODS Demo.td SOURCES Plugin.cpp Rotary.cpp Lookup.cpp RowSchedule.cpp)
 
 # This host compiles as it runs, and has the plugin and all of tensorc inside it.
 add_executable(jit Jit.cpp Cases.cpp)

@@ -54,12 +54,25 @@ static Tensor addRowProducts(Tensor sums, const Tensor &x, const Tensor &v) {
   return sums;
 }
 
+static Tensor lookUpEighths(const Tensor &table, const Tensor &x) {
+  int64_t width = table.shape[1];
+  Tensor rows{{x.shape[0], width}};
+  for (float number : x.elements) {
+    auto id = int64_t(number * 8);
+    bool isInTable = id >= 0 && id < table.shape[0];
+    for (int64_t i = 0; i < width; ++i)
+      rows.elements.push_back(isInTable ? table.elements[id * width + i] : 0);
+  }
+  return rows;
+}
+
 std::vector<Case> demo::makeCases() {
   Tensor x = randomTensor({16, 4, 32}), seed = randomTensor(x.shape);
   Tensor bias = randomTensor({32}), gain = randomTensor({4, 32});
   Tensor longer = randomTensor({37, 4, 32});
   Tensor matrix = randomTensor({48, 200}), v = randomTensor({200});
   Tensor start = randomTensor({48});
+  Tensor table = randomTensor({6, 24}), numbers = randomTensor({40});
   return {
       {"embed",
        {x, bias, gain},
@@ -69,6 +82,7 @@ std::vector<Case> demo::makeCases() {
        apply(std::multiplies(), rotate(longer, 1), gain)},
       {"gradient", {x, seed}, rotate(seed, -1)},
       {"row_products", {matrix, v, start}, addRowProducts(start, matrix, v)},
+      {"bucket_rows", {table, numbers}, lookUpEighths(table, numbers)},
   };
 }
 

@@ -24,3 +24,18 @@ def Demo_RotaryOp : Op<Demo_Dialect, "rotary", [
   let assemblyFormat = "$input (`inverse` $inverse^)? attr-dict `:` type($input)";
   let hasVerifier = 1;
 }
+
+class Demo_Static<Type element, int rank>
+    : RankedTensorOf<[element], [HasStaticShapePred, HasAnyRankOfPred<[rank]>],
+                     "static " # rank # "D tensor">;
+
+def Demo_LookupOp : Op<Demo_Dialect, "lookup", [
+    Pure, DeclareOpInterfaceMethods<Tensorc_LoweringInterface>]> {
+  let summary = "The rows of a table that the ids name, and zeros where they name none";
+  let arguments = (ins Demo_Static<F32, 2>:$table, Demo_Static<I32, 1>:$ids);
+  let results = (outs Demo_Static<F32, 2>:$result);
+  let assemblyFormat = [{
+    $table `[` $ids `]` attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}

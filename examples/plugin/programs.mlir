@@ -50,3 +50,16 @@ func.func @row_products(%x: tensor<48x200xf32>, %v: tensor<200xf32>,
     }
   return %y : tensor<48xf32>
 }
+
+// The rows for the numbers' eighths. Some of those lie outside the table.
+func.func @bucket_rows(%table: tensor<6x24xf32>, %x: tensor<40xf32>) -> tensor<40x24xf32> {
+  %ids = tc.pointwise (%x) : (tensor<40xf32>) -> tensor<40xi32>
+    each (%a: f32) {
+      %eight = arith.constant 8.0 : f32
+      %eighths = arith.mulf %a, %eight : f32
+      %id = arith.fptosi %eighths : f32 to i32
+      tc.yield %id : i32
+    }
+  %y = demo.lookup %table[%ids] : (tensor<6x24xf32>, tensor<40xi32>) -> tensor<40x24xf32>
+  return %y : tensor<40x24xf32>
+}

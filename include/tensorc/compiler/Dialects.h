@@ -7,6 +7,7 @@
 #ifndef TENSORC_COMPILER_DIALECTS_H
 #define TENSORC_COMPILER_DIALECTS_H
 
+#include "dialects/Tc/CallOp.h"
 #include "dialects/Tc/TcOps.h"
 #include "dialects/Tile/TileOps.h"
 
