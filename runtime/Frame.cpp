@@ -7,6 +7,12 @@
 using namespace tensorc;
 using namespace tensorc::runtime;
 
+/// The address may be a GPU's, or null for a buffer of no bytes.
+static std::byte *offsetBy(std::byte *address, int64_t bytes) {
+  return reinterpret_cast<std::byte *>(reinterpret_cast<uintptr_t>(address) +
+                                       bytes);
+}
+
 Frame::Frame(const LaunchPlan &plan, const Signature &signature,
              const Operands &operands, void *workspace, bool staged)
     : plan(plan), signature(signature), operands(operands),
@@ -92,7 +98,7 @@ Frame::Copy Frame::copyFor(const StandIn &standIn) const {
 
 std::byte *Frame::addressOf(const KernelArgument &buffer) const {
   if (buffer.kind == KernelArgument::Workspace)
-    return workspace + buffer.index;
+    return offsetBy(workspace, buffer.index);
   return addresses[slotOf(buffer)];
 }
 
@@ -129,13 +135,13 @@ void **Frame::argumentsOf(const Launch &launch) {
       continue;
     }
     values[index] =
-        addressOf(argument) + (offsets.empty() ? 0 : offsets[index]);
+        offsetBy(addressOf(argument), offsets.empty() ? 0 : offsets[index]);
     arguments[index] = &values[index];
   }
   boundMaps.resize(launch.tensorMaps.size());
   for (size_t index = 0; index < boundMaps.size(); ++index) {
     const TensorMap &map = launch.tensorMaps[index];
-    boundMaps[index] = {&map, values[map.argument] + map.offsetBytes};
+    boundMaps[index] = {&map, offsetBy(values[map.argument], map.offsetBytes)};
     arguments.push_back(&boundMaps[index]);
   }
   return arguments.data();

@@ -3,6 +3,7 @@
 #include "runtime/Layout.h"
 
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 
 #include <algorithm>
 #include <bit>
@@ -83,6 +84,7 @@ Status runtime::validate(const TensorType &type, std::string_view name) {
     return makeError(ErrorCode::InvalidType, name,
                      " has the unknown element type ",
                      static_cast<int>(type.dtype));
+  TC_TRY(checkRank(name, type.shape.size()));
   for (size_t axis = 0; axis < type.shape.size(); ++axis)
     if (type.shape[axis] < 0)
       return invalidArgument(name, " has the negative extent ",

@@ -4,6 +4,8 @@
 
 #include "runtime/Errors.h"
 #include "runtime/Executable.h"
+#include "runtime/Files.h"
+#include "runtime/InputLimits.h"
 #include "runtime/KernelCall.h"
 #include "runtime/ModuleChoice.h"
 #include "runtime/ModuleExecutable.h"
@@ -13,8 +15,6 @@
 #include "runtime/Sparse/SparseExecutable.h"
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
 #include <mutex>
 
 using namespace tensorc;
@@ -124,30 +124,8 @@ Result<Module> Module::fromBytes(std::string_view bytes) {
   return Module(std::make_shared<Contents>(std::move(images)));
 }
 
-static Result<std::string> readFile(const std::string &path) {
-  auto cannotRead = [&] {
-    return invalidArgument("cannot read ", path, ": ",
-                           std::generic_category().message(errno));
-  };
-  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path.c_str(), "rbe"),
-                                              std::fclose);
-  if (!file)
-    return cannotRead();
-  std::string bytes;
-  std::array<char, 16384> chunk;
-  // A foreign file is refused by its beginning, and may have no end.
-  do
-    bytes.append(chunk.data(),
-                 std::fread(chunk.data(), 1, chunk.size(), file.get()));
-  while (!std::feof(file.get()) && !std::ferror(file.get()) &&
-         bytes.starts_with(kModuleMagic));
-  if (std::ferror(file.get()))
-    return cannotRead();
-  return bytes;
-}
-
 Result<Module> Module::fromFile(const std::string &path) {
-  TC_TRY_LET(bytes, readFile(path));
+  TC_TRY_LET(bytes, readFile(path, kMaxModuleBytes, kModuleMagic));
   Result<Module> module = fromBytes(bytes);
   if (!module.ok())
     return makeError(module.status().code(), path, ": ",

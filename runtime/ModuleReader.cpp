@@ -180,7 +180,9 @@ static Result<std::vector<CompiledModule>> readBody(std::string_view body) {
   // FlatBuffers reads numbers in place, so they must be aligned.
   const auto *first = reinterpret_cast<const uint8_t *>(body.data());
   std::vector<uint8_t> aligned(first, first + body.size());
-  flatbuffers::Verifier verifier(aligned.data(), aligned.size());
+  // A table takes four bytes, and so does the offset that leads to it.
+  flatbuffers::Verifier verifier(aligned.data(), aligned.size(),
+                                 {.max_tables = uint32_t(aligned.size() / 8)});
   if (!format::VerifyModuleBuffer(verifier))
     return invalidArgument("its body does not follow the schema");
 

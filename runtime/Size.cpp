@@ -200,7 +200,7 @@ Size Size::over(const Size &other) const {
       continue;
     }
     rest[atoms] = coefficient;
-    common = atoms.empty() ? common : std::gcd(common, coefficient);
+    common = atoms.empty() ? common : std::gcd(common, coefficient % common);
   }
   for (auto &[atoms, coefficient] : rest)
     coefficient = Size(coefficient).over(common).value;

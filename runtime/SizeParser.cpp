@@ -8,12 +8,19 @@
 
 #include "runtime/Size.h"
 
+#include "runtime/InputLimits.h"
+
 #include <charconv>
 
 using namespace tensorc;
 
 /// Bounds the recursion, here and in evaluating.
-static constexpr int kMaxDepth = 256;
+static constexpr int kMaxDepth = runtime::kMaxNesting;
+
+/// Only a single term is a divisor to `exactlyOver`.
+static bool isSum(const Size &size) {
+  return !size.isStatic() && !size.exactlyOver(size);
+}
 
 /// After a failure it consumes nothing more, and its sizes mean nothing.
 class Size::Parser {
@@ -70,8 +77,12 @@ private:
 
   Size parseProduct(int depth) {
     Size product = parseFactor(depth);
-    while (consume("*"))
-      product *= parseFactor(depth);
+    while (consume("*")) {
+      Size factor = parseFactor(depth);
+      // No normal form has a product of sums, which could grow without bound.
+      hasFailed |= isSum(product) && isSum(factor);
+      product *= hasFailed ? 0 : factor;
+    }
     return product;
   }
 

@@ -6,18 +6,30 @@
 #include "runtime/Frame.h"
 
 #include <chrono>
+#include <cmath>
 #include <numeric>
 
 using namespace tensorc;
 using namespace tensorc::runtime;
 
-static Status verifyStage(const SliceStage &stage, size_t loops,
+/// Whether it has a step for each loop, and moves by less than 2^62 bytes.
+static bool suitsLoops(const Window &window, std::span<const int64_t> counts) {
+  if (window.steps.size() != counts.size())
+    return false;
+  double reach = 0;
+  for (size_t loop = 0; loop < counts.size(); ++loop)
+    reach += std::abs(double(window.steps[loop])) * double(counts[loop] - 1);
+  return reach < 0x1p62;
+}
+
+static Status verifyStage(const SliceStage &stage,
+                          std::span<const int64_t> counts,
                           std::span<const Launch> launches) {
   for (const Window &window : stage.windows)
     if (window.launch < 0 || window.launch >= stage.launches ||
         window.argument < 0 ||
         window.argument >= std::ssize(launches[window.launch].arguments) ||
-        window.steps.size() != loops)
+        !suitsLoops(window, counts))
       return invalidArgument("the window on argument ", window.argument,
                              " of launch ", window.launch,
                              " does not fit its stage");
@@ -51,7 +63,7 @@ Status runtime::verifySlices(const LaunchPlan &plan) {
       if (stage.launches < 0 || stage.launches > std::ssize(rest))
         return invalidArgument("a stage has ", stage.launches,
                                " launches, but ", rest.size(), " are left");
-      TC_TRY(verifyStage(stage, section.counts.size(), rest));
+      TC_TRY(verifyStage(stage, section.counts, rest));
       rest = rest.subspan(stage.launches);
     }
   }

@@ -29,7 +29,8 @@ include(TensorcAddProgram)
 include(TensorcAddPlugin)
 
 file(GLOB folders CONFIGURE_DEPENDS Unit/*/CMakeLists.txt EndToEnd/CMakeLists.txt
-     Frontend/CMakeLists.txt Install/CMakeLists.txt Races/CMakeLists.txt)
+     Frontend/CMakeLists.txt Fuzz/CMakeLists.txt Install/CMakeLists.txt
+     Races/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

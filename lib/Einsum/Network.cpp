@@ -4,6 +4,7 @@
 
 #include "lib/Einsum/Characters.h"
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -135,9 +136,11 @@ std::string Binder::describe(Label label) const {
 Status Binder::expandInput(size_t operand) {
   const Term &term = subscripts.inputs[operand];
   Shape shape = shapes[operand];
-  TC_TRY(checkShape(shape, "operand " + std::to_string(operand)));
+  std::string name = "operand " + std::to_string(operand);
   bool hasEllipsis = llvm::is_contained(term, kEllipsis);
   size_t named = term.size() - hasEllipsis;
+  TC_TRY(runtime::checkRank(name, std::max(shape.size(), named)));
+  TC_TRY(checkShape(shape, name));
   if (hasEllipsis ? shape.size() < named : shape.size() != named)
     return invalidArgument(
         "operand ", operand, " has ", count(shape.size(), "axis", "axes"),
@@ -237,6 +240,7 @@ Result<Network> Binder::bind() {
   for (Label label : expandEllipsis(subscripts.output, ellipsisAxes))
     network.output.push_back(*bindings[label].mode);
   network.groups = subscripts.groups;
+  TC_TRY(runtime::checkRank("the result", network.output.size()));
   TC_TRY(checkShape(network.shapeOf(network.output), "the result"));
   return std::move(network);
 }

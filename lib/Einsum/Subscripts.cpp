@@ -11,6 +11,7 @@
 
 #include "lib/Einsum/Characters.h"
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,6 +21,8 @@
 
 using namespace tensorc;
 using namespace tensorc::notation;
+using runtime::checkLimit;
+using runtime::kMaxOperands;
 
 /// How often each label appears, in ascending order of label.
 using LabelCounts = std::map<Label, unsigned>;
@@ -50,10 +53,14 @@ static std::string codePoint(char32_t character) {
 }
 
 namespace {
-/// Keeps its own stack of parentheses, which may nest to any depth.
+/// Keeps its own stack of parentheses, which nest too deep for recursion.
 class Parser {
 public:
   Result<Subscripts> parse(std::string_view utf8) {
+    TC_TRY(checkLimit("the expression", utf8.size(), "bytes",
+                      runtime::kMaxSubscriptBytes));
+    TC_TRY(checkLimit("the einsum", llvm::count(utf8, ',') + 1, "operands",
+                      kMaxOperands));
     TC_TRY(decode(utf8));
     TC_TRY(checkCharacters());
     skipBlanks();
@@ -163,8 +170,12 @@ Status Parser::parseOperands() {
   };
   std::vector<Opening> open;
   do {
-    for (; at('('); advance())
+    for (; at('('); advance()) {
+      if (open.size() == kMaxOperands)
+        return errorAt(cursor, "parentheses may nest at most ", kMaxOperands,
+                       " deep");
       open.push_back({cursor, static_cast<unsigned>(result.inputs.size())});
+    }
     TC_TRY(parseTerm(result.inputs.emplace_back()));
     for (; at(')'); advance()) {
       if (open.empty())
@@ -208,6 +219,8 @@ static Result<Term> toTerm(const std::vector<int64_t> &labels,
 static Result<Subscripts> fromLabelLists(const LabelLists &lists) {
   if (lists.inputs.empty())
     return invalidArgument("an einsum needs at least one operand");
+  TC_TRY(
+      checkLimit("the einsum", lists.inputs.size(), "operands", kMaxOperands));
   Subscripts result{.hasIntegerLabels = true};
   for (auto [index, labels] : llvm::enumerate(lists.inputs)) {
     TC_TRY_LET(term, toTerm(labels, "operand " + std::to_string(index)));

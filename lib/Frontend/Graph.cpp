@@ -4,6 +4,7 @@
 
 #include "lib/Frontend/Promotion.h"
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 #include "runtime/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -131,5 +132,7 @@ Result<Graph> Graph::of(const std::vector<Expr> &inputs,
         convertForOutput(asTensor(output.value), type.dtype));
     TC_TRY(appendNeeded(graph, graph.results.back(), name));
   }
+  TC_TRY(runtime::checkLimit("the program", graph.nodes.size(), "operations",
+                             runtime::kMaxOperations));
   return graph;
 }

@@ -50,9 +50,12 @@ MainFunction::MainFunction(mlir::MLIRContext &context,
   builder.setInsertionPointToStart(module->getBody());
   auto function = func::FuncOp::create(
       builder, "main", builder.getFunctionType(arguments, results));
-  for (auto [index, type] : llvm::enumerate(inputs))
-    function.setArgAttrs(index, layoutAttributes(builder, type));
-  for (auto [index, type] : llvm::enumerate(outputs))
-    function.setResultAttrs(index, layoutAttributes(builder, type));
+  auto describe = [&](const TensorType &type) {
+    return layoutAttributes(builder, type);
+  };
+  auto layouts = llvm::map_to_vector(inputs, describe);
+  layouts.resize(arguments.size());
+  function.setAllArgAttrs(layouts);
+  function.setAllResultAttrs(llvm::map_to_vector(outputs, describe));
   builder.setInsertionPointToStart(function.addEntryBlock());
 }

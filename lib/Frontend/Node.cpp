@@ -4,6 +4,7 @@
 
 #include "lib/Frontend/Promotion.h"
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 #include "runtime/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -39,9 +40,11 @@ Expr expr::checked(std::string_view name, const std::vector<Expr> &operands,
     if (!operand.status().ok())
       return operand;
   Result<Expr> built = build();
-  if (built.ok())
+  Status error = built.ok()
+                     ? runtime::checkRank("the result", built->shape().size())
+                     : built.status();
+  if (error.ok())
     return *built;
-  const Status &error = built.status();
   return Node::create(
       {.status = makeError(error.code(), name, ": ", error.message())});
 }

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -143,6 +144,10 @@ Site Pusher::describe(Operation *op, ValueRange operands) {
 }
 
 static bool hasKnownTypes(Operation *op) {
+  // The rules take an i1 for a condition.
+  if (isa<math::FPowIOp, complex::PowiOp>(op) &&
+      op->getOperand(1).getType().isInteger(1))
+    return false;
   auto isKnown = [](Type type) { return tc::toDType(type).has_value(); };
   return llvm::all_of(op->getOperandTypes(), isKnown) &&
          llvm::all_of(op->getResultTypes(), isKnown);

@@ -5,8 +5,11 @@
 #include "dialects/Tile/TileOps.h"
 #include "lib/Jit/Caches.h"
 #include "lib/Jit/Targets.h"
+#include "lib/Pipeline/Admission.h"
 #include "lib/Target/Diagnostics.h"
+#include "runtime/InputLimits.h"
 #include "runtime/KernelCall.h"
+#include "runtime/Nesting.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -21,6 +24,7 @@ using mlir::func::FuncOp;
 static Result<jit::Program> parse(mlir::MLIRContext &context,
                                   std::string_view text,
                                   std::string_view sourceName) {
+  TC_TRY(runtime::checkNesting(text, sourceName));
   target::DiagnosticCollector diagnostics(&context);
   // The lexer needs a null at the end, which a view may lack.
   auto module = mlir::parseSourceString<mlir::ModuleOp>(std::string(text),
@@ -58,14 +62,17 @@ static Result<FunctionOpInterface> findEntry(mlir::ModuleOp module,
   return entries.front();
 }
 
-/// Only the entry is compiled, so the others cost no time and no errors. The
-/// pipeline drops the private kernels that nothing calls.
+/// Only the entry is compiled, so the others cost no time and no errors.
 static void dropOtherEntries(mlir::ModuleOp module, FunctionOpInterface entry) {
+  llvm::DenseSet<mlir::StringAttr> used;
+  if (auto uses = mlir::SymbolTable::getSymbolUses(entry))
+    for (const mlir::SymbolTable::SymbolUse &use : *uses)
+      used.insert(use.getSymbolRef().getRootReference());
   for (auto other :
        llvm::make_early_inc_range(module.getOps<FunctionOpInterface>())) {
     if (other == entry)
       continue;
-    if (isa<tile::KernelOp>(entry) || other.symbolKnownUseEmpty(module))
+    if (!used.contains(other.getNameAttr()))
       other.erase();
     else
       other.setPrivate();
@@ -79,8 +86,13 @@ static Result<Plan> compileEntry(std::string_view mlir, std::string_view entry,
     TC_TRY_LET(module, parse(context, mlir, sourceName));
     TC_TRY_LET(found, findEntry(*module, entry, isKernel, sourceName));
     dropOtherEntries(*module, found);
+    target::DiagnosticCollector diagnostics(&context);
+    if (failed(admitProgram(*module, Stage::Tensors)))
+      return diagnostics.status();
     return std::move(module);
   };
+  TC_TRY(runtime::checkLimit(sourceName, mlir.size(), "bytes",
+                             runtime::kMaxTextBytes));
   TC_TRY_LET(resolved, jit::resolveTarget(options, std::nullopt));
   // The code of a tile kernel holds its source locations.
   bool holdsLocations =

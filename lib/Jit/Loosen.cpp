@@ -34,19 +34,20 @@ findDenseOrder(ArrayRef<int64_t> shape, ArrayRef<int64_t> strides) {
 /// of them.
 static void changeLayouts(func::FuncOp function,
                           function_ref<void(Value, NamedAttrList &)> change) {
-  for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
-    NamedAttrList attributes = function.getArgAttrDict(index);
-    change(argument, attributes);
-    function.setArgAttrs(index,
-                         attributes.getDictionary(function.getContext()));
-  }
-  for (auto [index, result] :
-       llvm::enumerate(function.front().getTerminator()->getOperands())) {
-    NamedAttrList attributes = function.getResultAttrDict(index);
-    change(result, attributes);
-    function.setResultAttrs(index,
-                            attributes.getDictionary(function.getContext()));
-  }
+  auto changeAll = [&](ValueRange values, SmallVector<DictionaryAttr> &all) {
+    for (auto [value, dictionary] : llvm::zip_equal(values, all)) {
+      NamedAttrList attributes = dictionary;
+      change(value, attributes);
+      dictionary = attributes.getDictionary(function.getContext());
+    }
+  };
+  SmallVector<DictionaryAttr> arguments, results;
+  function.getAllArgAttrs(arguments);
+  function.getAllResultAttrs(results);
+  changeAll(function.getArguments(), arguments);
+  changeAll(function.front().getTerminator()->getOperands(), results);
+  function.setAllArgAttrs(arguments);
+  function.setAllResultAttrs(results);
 }
 
 /// A backward slice must count from the end of an axis whose end moves.

@@ -128,6 +128,16 @@ Status Backend::lowerForSim(mlir::ModuleOp program, std::string_view arch) {
   return {};
 }
 
+/// LLVM 22's loop vectoriser recurses along each chain of instructions, in time
+/// that grows with its square. It passes over a function with this attribute.
+static void keepLongBlocksScalar(llvm::Module &module) {
+  constexpr size_t kMaxVectorizedBlock = 8192;
+  for (llvm::Function &function : module)
+    for (llvm::BasicBlock &block : function)
+      if (block.size() > kMaxVectorizedBlock)
+        function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+}
+
 Status Backend::lowerForCpu(mlir::Operation *kernels) {
   TC_TRY(select(processor ? createPortableMachine(*processor)
                           : createHostMachine(llvm::CodeGenOptLevel::Default)));
@@ -137,6 +147,7 @@ Status Backend::lowerForCpu(mlir::Operation *kernels) {
     for (llvm::Function &function : *module)
       if (!function.isDeclaration())
         function.addFnAttr("tune-cpu", processor->name);
+  keepLongBlocksScalar(*module);
   TC_TRY(optimize(kCpuPasses));
   concealBf16Bits(*module);
   return {};

@@ -61,10 +61,15 @@ static constexpr std::string_view kSpace = " \t\f\v";
 Status Reader::expected(std::string_view what, std::string_view found) const {
   if (found.empty())
     return fail("expected ", what, ", but the line ends");
-  std::string shown(found.substr(0, 40));
-  std::ranges::replace_if(
-      shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return fail("expected ", what, ", but found '", shown, "'");
+  // A no-break space, say, would look like what was expected.
+  std::ostringstream shown;
+  for (unsigned char byte : found.substr(0, 40)) {
+    if (byte < ' ' || byte > '~')
+      shown << "\\x" << std::hex << byte / 16 << byte % 16;
+    else
+      shown << byte;
+  }
+  return fail("expected ", what, ", but found '", shown.str(), "'");
 }
 
 bool Reader::nextLine(bool skipComments) {
@@ -158,7 +163,8 @@ Status Reader::readBanner() {
   constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(byteOrderMark))
     text.remove_prefix(byteOrderMark.size());
-  nextLine(/*skipComments=*/false);
+  if (!nextLine(/*skipComments=*/false))
+    return fail("the file is empty");
   TC_TRY(readChoice({"%%MatrixMarket"}).status());
   TC_TRY(readChoice({"matrix"}).status());
   TC_TRY_LET(layout, readChoice({"coordinate", "array"}));

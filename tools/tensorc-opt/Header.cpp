@@ -32,7 +32,10 @@ static constexpr llvm::StringLiteral kReserved =
     "static_cast|struct|switch|template|this|thread_local|throw|true|try|"
     "typedef|typeid|typename|typeof|typeof_unqual|union|unsigned|using|virtual|"
     "void|volatile|while|xor|xor_eq|"
-    "main|std|NULL|offsetof|(u?int|w?char|size|ptrdiff)[0-9]*_t|"
+    "main|std|NULL|offsetof|"
+    "(u?int(_least|_fast|ptr|max)?|w?char|size|ptrdiff|max_align)[0-9]*_t|"
+    "(U?INT(_LEAST|_FAST|PTR|MAX)?|WCHAR|WINT|SIZE|PTRDIFF|SIG_ATOMIC)[0-9]*_"
+    "(MIN|MAX|WIDTH|C)|"
     "_[_A-Z].*|(tensorc|TENSORC)(_.*)?)$";
 
 static Status checkNames(std::span<const LaunchPlan> entries) {

@@ -1,5 +1,6 @@
 //===- TensorcOpt.cpp - Runs passes, and compiles ahead of time -----------===//
 
+#include "lib/Pipeline/Admission.h"
 #include "lib/Pipeline/Entries.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Target/Backend.h"
@@ -7,7 +8,10 @@
 #include "lib/Target/Ptxas.h"
 #include "lib/Transforms/Plan/ExtractPlan.h"
 #include "runtime/Errors.h"
+#include "runtime/Files.h"
+#include "runtime/InputLimits.h"
 #include "runtime/ModuleFormat.h"
+#include "runtime/Nesting.h"
 #include "runtime/OptionText.h"
 #include "tools/tensorc-opt/Flags.h"
 #include "tools/tensorc-opt/Header.h"
@@ -112,6 +116,8 @@ private:
 
 void Compile::runOnOperation() {
   ModuleOp program = getOperation();
+  if (failed(admitProgram(program, findStage(program))))
+    return signalPassFailure();
   for (const Variant &variant : llvm::drop_end(job.variants)) {
     // A pass may run a pipeline only on what its own operation contains.
     OwningOpRef<ModuleOp> copy = program.clone();
@@ -196,11 +202,10 @@ readInput(const std::string &path) {
   const MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return llvm::MemoryBuffer::getMemBuffer("");
-  auto input = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!input)
-    return invalidArgument("cannot read '", path,
-                           "': ", input.getError().message());
-  return std::move(*input);
+  TC_TRY_LET(text, runtime::readText(path, runtime::kMaxTextBytes));
+  std::string name = path == "-" ? "<stdin>" : path;
+  TC_TRY(runtime::checkNesting(text, name));
+  return llvm::MemoryBuffer::getMemBufferCopy(text, name);
 }
 
 /// The files that a job which has run should leave.

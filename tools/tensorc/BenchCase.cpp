@@ -3,9 +3,11 @@
 #include "tools/tensorc/BenchCase.h"
 
 #include "runtime/Errors.h"
+#include "runtime/Files.h"
+#include "runtime/InputLimits.h"
+#include "runtime/Nesting.h"
 #include "runtime/OptionText.h"
 #include "tools/Reference/Subscripts.h"
-#include "tools/tensorc/Inputs.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -59,6 +61,8 @@ static Result<BenchCase> parseCase(llvm::StringRef line) {
     TC_TRY_LET(precision, runtime::parsePrecision(text, "\"precision\""));
     result.precision = precision;
   }
+  TC_TRY(runtime::checkLimit("the expression", expression.size(), "bytes",
+                             runtime::kMaxSubscriptBytes));
   for (const reference::Term &term : reference::splitInputs(expression)) {
     TensorType &operand = result.operands.emplace_back(TensorType{dtype});
     for (const reference::Label &label : term) {
@@ -73,7 +77,8 @@ static Result<BenchCase> parseCase(llvm::StringRef line) {
 }
 
 Result<std::vector<BenchCase>> cli::readCases(const std::string &path) {
-  TC_TRY_LET(text, readText(path));
+  TC_TRY_LET(text, runtime::readText(path, runtime::kMaxTextBytes));
+  TC_TRY(runtime::checkNesting(text, path));
   std::vector<BenchCase> cases;
   int number = 0;
   for (llvm::StringRef line : llvm::split(text, '\n')) {

@@ -1,6 +1,8 @@
 //===- Execute.cpp - The einsum and run subcommands -----------------------===//
 
 #include "runtime/Errors.h"
+#include "runtime/Files.h"
+#include "runtime/InputLimits.h"
 #include "runtime/ModuleFormat.h"
 #include "runtime/OptionText.h"
 #include "tensorc/Module.h"
@@ -168,7 +170,10 @@ Status cli::runProgram(const std::string &path, const std::string &entry,
                        const std::vector<std::string> &operands,
                        const std::vector<std::string> &outputs,
                        const CompileOptions &options) {
-  TC_TRY_LET(text, readText(path));
+  bool namesModule = path.ends_with(".tcm");
+  TC_TRY_LET(text,
+             runtime::readText(path, namesModule ? runtime::kMaxModuleBytes
+                                                 : runtime::kMaxTextBytes));
   std::vector<std::string> tensors;
   std::vector<Scalar> scalars;
   for (const std::string &operand : operands) {
@@ -181,8 +186,7 @@ Status cli::runProgram(const std::string &path, const std::string &entry,
   TC_TRY_LET(opened, Operand::open(tensors));
   Progress progress;
   progress.show("compiling");
-  bool isModule =
-      path.ends_with(".tcm") || text.starts_with(runtime::kModuleMagic);
+  bool isModule = namesModule || text.starts_with(runtime::kModuleMagic);
   TC_TRY_LET(plan, isModule ? openModule(path, text, entry, options)
                             : compile(text, entry, options, path));
   return execute(plan, opened, scalars, outputs, progress);

@@ -3,27 +3,45 @@
 #include "tools/tensorc/Inputs.h"
 
 #include "runtime/Errors.h"
+#include "runtime/Files.h"
+#include "runtime/InputLimits.h"
 #include "tools/Reference/Random.h"
 #include "tools/tensorc/Matrices.h"
 #include "tools/tensorc/Memory.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace tensorc;
 using namespace tensorc::cli;
 using reference::Array;
+using runtime::kMaxOperandFileBytes;
 
-Result<std::string> cli::readText(const std::string &path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+/// A regular file is mapped, so that only what is used is read.
+static Result<std::unique_ptr<llvm::MemoryBuffer>>
+openNpy(const std::string &path) {
+  if (bool isStream = false;
+      !llvm::sys::fs::is_other(path, isStream) && isStream) {
+    TC_TRY_LET(bytes, runtime::readFile(path, kMaxOperandFileBytes, kNpyMagic));
+    return llvm::MemoryBuffer::getMemBufferCopy(bytes);
+  }
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
   if (!file)
-    return invalidArgument("cannot read ", path, ": ",
-                           file.getError().message());
-  llvm::StringRef text = (*file)->getBuffer();
-  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
-    return invalidArgument(path, " is in UTF-16; save it as UTF-8");
-  text.consume_front("\xef\xbb\xbf");
-  return text.str();
+    return invalidArgument(
+        "cannot read ", path, ": ", file.getError().message(),
+        "; an operand is a .npy file or a type such as 128x64xf32");
+  return std::move(*file);
+}
+
+/// Refuses a file that is too large, or that memory cannot hold if it `isRead`
+/// whole.
+static Status checkFileSize(const std::string &path, bool isRead) {
+  uint64_t bytes = 0;
+  if (llvm::sys::fs::file_size(path, bytes))
+    return {};
+  TC_TRY(runtime::checkLimit(path, bytes, "bytes", kMaxOperandFileBytes));
+  return isRead ? checkMemory(bytes, path) : Status();
 }
 
 static std::optional<TensorType> parseType(llvm::StringRef text) {
@@ -43,11 +61,13 @@ Result<Operand> Operand::open(const std::string &name) {
   Operand operand;
   operand.spelling = name;
   if (std::optional<TensorType> type = parseType(name)) {
+    TC_TRY(runtime::checkRank("an operand", type->shape.size()));
     operand.contents.type = *type;
     return operand;
   }
+  TC_TRY(checkFileSize(name, /*isRead=*/namesMatrixMarket(name)));
   if (namesMatrixMarket(name)) {
-    TC_TRY_LET(text, readText(name));
+    TC_TRY_LET(text, runtime::readText(name, kMaxOperandFileBytes));
     Result<sparse::MarketFile> market = sparse::readMatrixMarket(text);
     if (!market.ok())
       return makeError(market.status().code(), name, ": ",
@@ -57,13 +77,8 @@ Result<Operand> Operand::open(const std::string &name) {
     operand.market = *market;
     return operand;
   }
-  auto file = llvm::MemoryBuffer::getFile(name, /*IsText=*/false,
-                                          /*RequiresNullTerminator=*/false);
-  if (!file)
-    return invalidArgument(
-        "cannot read ", name, ": ", file.getError().message(),
-        "; an operand is a .npy file or a type such as 128x64xf32");
-  operand.file = std::move(*file);
+  TC_TRY_LET(file, openNpy(name));
+  operand.file = std::move(file);
   Result<NpyContents> contents = parseNpy(operand.file->getBuffer());
   if (!contents.ok())
     return invalidArgument(name, " ", contents.status().message());

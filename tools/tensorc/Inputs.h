@@ -10,9 +10,6 @@
 
 namespace tensorc::cli {
 
-/// A UTF-8 file, without its byte order mark.
-Result<std::string> readText(const std::string &path);
-
 /// A .mtx file; or a .npy file or random data, of which only the type is known
 /// so far.
 class Operand {

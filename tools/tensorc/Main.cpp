@@ -174,7 +174,7 @@ static Result<EinsumRequest> readRequest(const CompileOptions &compile) {
   return request;
 }
 
-static Status dispatch() {
+static Status dispatch() try {
   if (cl::SubCommand::getTopLevel())
     return invalidArgument(
         "expected einsum, explain, run or bench; see tensorc --help");
@@ -186,6 +186,8 @@ static Status dispatch() {
   TC_TRY_LET(request, readRequest(options));
   return explainCommand ? explain(request, json, draw)
                         : runEinsum(request, outputs);
+} catch (const std::bad_alloc &) {
+  return {ErrorCode::OutOfMemory, "out of memory"};
 }
 
 int main(int argc, char **argv) {

@@ -3,6 +3,7 @@
 #include "tools/tensorc/Npy.h"
 
 #include "runtime/Errors.h"
+#include "runtime/InputLimits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
@@ -13,8 +14,6 @@
 using namespace tensorc;
 using namespace tensorc::cli;
 using llvm::StringRef;
-
-constexpr llvm::StringLiteral kMagic = "\x93NUMPY";
 
 /// NumPy's name for a type, without the byte order. It saves bf16 and f8e4m3,
 /// which the ml_dtypes package lends it, as opaque bytes.
@@ -71,12 +70,19 @@ static Result<NpyContents> parseHeader(StringRef header) {
   llvm::SmallVector<StringRef> extents;
   // Python 2 put an L after long integers.
   llvm::SplitString(*shape, extents, ", L");
+  TC_TRY(runtime::checkRank("holds an array that", extents.size()));
   for (StringRef text : extents) {
     int64_t &extent = contents.type.shape.emplace_back();
     if (!llvm::to_integer(text, extent, 10) || extent < 0)
       return invalidArgument("has a damaged header; its shape is (",
                              shape->str(), ")");
   }
+  // The strides of an empty array must not overflow either.
+  TensorType filled = contents.type;
+  std::ranges::replace(filled.shape, 0, 1);
+  if (reference::footprint(filled) >= 0x1p63)
+    return invalidArgument("has the shape (", shape->str(),
+                           "), whose strides overflow 64 bits");
   if (*fortran == "True") {
     uint64_t stride = 1;
     for (int64_t extent : contents.type.shape)
@@ -92,7 +98,7 @@ static Result<StringRef> takeHeader(StringRef &bytes) {
         "is a zip archive, such as .npz; unzip it to get its .npy files");
   if (bytes.empty())
     return invalidArgument("is empty");
-  if (!kMagic.starts_with(bytes.take_front(kMagic.size())))
+  if (!kNpyMagic.starts_with(bytes.take_front(kNpyMagic.size())))
     return invalidArgument("is not a .npy file, which starts with \\x93NUMPY");
   Status truncated = invalidArgument("is truncated within its header");
   if (bytes.size() < 12)
@@ -105,6 +111,10 @@ static Result<StringRef> takeHeader(StringRef &bytes) {
   size_t length = version == 1
                       ? llvm::support::endian::read16le(bytes.data() + 8)
                       : llvm::support::endian::read32le(bytes.data() + 8);
+  if (length > runtime::kMaxNpyHeaderBytes)
+    return invalidArgument("has a header of ", length,
+                           " bytes, but the limit is ",
+                           runtime::kMaxNpyHeaderBytes);
   if (bytes.size() < start + length)
     return truncated;
   return std::exchange(bytes, bytes.drop_front(start + length))
@@ -149,18 +159,15 @@ void cli::writeNpy(llvm::raw_ostream &out, const TensorView &view) {
     header += std::to_string(extent) + ",";
   header += "), }";
 
-  // The elements start at a multiple of 64 bytes.
-  bool isLong = header.size() + 64 > UINT16_MAX;
-  size_t preamble = isLong ? 12 : 10;
-  header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble,
+  // The elements start at a multiple of 64 bytes. The header of any rank up to
+  // the limit fits version 1.
+  constexpr size_t kPreamble = 10;
+  header.resize(llvm::alignTo(kPreamble + header.size() + 1, 64) - kPreamble,
                 ' ');
   header.back() = '\n';
-  out << kMagic << (isLong ? '\2' : '\1') << '\0';
-  llvm::support::endian::Writer writer(out, llvm::endianness::little);
-  if (isLong)
-    writer.write<uint32_t>(header.size());
-  else
-    writer.write<uint16_t>(header.size());
+  out << kNpyMagic << '\1' << '\0';
+  llvm::support::endian::write<uint16_t>(out, header.size(),
+                                         llvm::endianness::little);
   out << header;
   out.write(static_cast<const char *>(view.data),
             reference::countElements(view.shape) * byteWidth(view.dtype));

@@ -10,6 +10,8 @@
 
 namespace tensorc::cli {
 
+inline constexpr llvm::StringLiteral kNpyMagic = "\x93NUMPY";
+
 struct NpyContents {
   /// Has strides if the file is in Fortran order.
   TensorType type;

@@ -8,6 +8,7 @@
 #include "dialects/Tc/TcOps.h"
 #include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/Stages.h"
+#include "lib/Transforms/Plan/Workspace.h"
 #include "runtime/Binding.h"
 #include "runtime/ModuleVerifier.h"
 
@@ -61,7 +62,8 @@ private:
   DenseMap<Value, KernelArgument> arguments;
   /// Until `finish`, the plan has kDynamic + i in place of the formula i.
   SizeList formulas;
-  Size workspaceBytes;
+  /// Of the intermediates.
+  SizeList ends;
 };
 } // namespace
 
@@ -139,8 +141,7 @@ LogicalResult PlanExtractor::addIntermediate(memref::AllocOp alloc) {
         "this buffer has no place in the workspace; run -tc-plan-buffers");
   Size start = offset->front(), bytes = getAllocatedBytes(alloc);
   arguments[alloc] = {KernelArgument::Workspace, hold(start), hold(bytes)};
-  workspaceBytes = workspaceBytes == 0 ? start + bytes
-                                       : workspaceBytes.atLeast(start + bytes);
+  ends.push_back(start + bytes);
   return success();
 }
 
@@ -190,7 +191,7 @@ LogicalResult PlanExtractor::add(Operation &op) {
 }
 
 LogicalResult PlanExtractor::finish(func::FuncOp function) {
-  plan.workspaceBytes = hold(workspaceBytes);
+  plan.workspaceBytes = hold(largestOf(ends));
   runtime::Formulas ordered{tc::getTypicalValues(function).size()};
   if (ordered.symbols == 0)
     return success();

@@ -71,22 +71,52 @@ static bool isSafeInPlace(Value input, Value output) {
   return true;
 }
 
+/// The positions of the outputs that are written where `input` is read.
+static SmallVector<int64_t>
+findNeighbours(Value input, const DenseMap<Value, int64_t> &positions) {
+  SmallVector<int64_t> found;
+  for (Operation *reader : input.getUsers())
+    for (Value buffer : reader->getOperands())
+      if (auto position = positions.find(buffer); position != positions.end())
+        found.push_back(position->second);
+  llvm::sort(found);
+  found.erase(llvm::unique(found), found.end());
+  return found;
+}
+
 static void markInPlace(func::FuncOp function) {
+  // Beyond this, only the likely pairs are tried.
+  constexpr size_t kMaxPairs = 1 << 14;
   SmallVector<BlockArgument> inputs, outputs;
+  DenseMap<Value, int64_t> positions;
   for (BlockArgument argument : function.getArguments()) {
     bool isOutput =
         function.getArgAttr(argument.getArgNumber(), kOutputAttr) != nullptr;
+    if (isOutput)
+      positions[argument] = std::ssize(outputs);
     (isOutput ? outputs : inputs).push_back(argument);
   }
+
+  // Setting them one by one would copy all the others each time.
+  SmallVector<DictionaryAttr> all;
+  function.getAllArgAttrs(all);
   for (BlockArgument input : inputs) {
-    SmallVector<int64_t> safe;
-    for (auto [position, output] : llvm::enumerate(outputs))
-      if (haveOneLayout(input, output) && isSafeInPlace(input, output))
-        safe.push_back(position);
-    if (!safe.empty())
-      function.setArgAttr(input.getArgNumber(), kInPlaceAttr,
-                          DenseI64ArrayAttr::get(function.getContext(), safe));
+    SmallVector<int64_t> safe =
+        inputs.size() * outputs.size() > kMaxPairs
+            ? findNeighbours(input, positions)
+            : llvm::to_vector(llvm::seq<int64_t>(outputs.size()));
+    llvm::erase_if(safe, [&](int64_t position) {
+      return !haveOneLayout(input, outputs[position]) ||
+             !isSafeInPlace(input, outputs[position]);
+    });
+    if (safe.empty())
+      continue;
+    NamedAttrList attributes = all[input.getArgNumber()];
+    attributes.set(kInPlaceAttr,
+                   DenseI64ArrayAttr::get(function.getContext(), safe));
+    all[input.getArgNumber()] = attributes.getDictionary(function.getContext());
   }
+  function.setAllArgAttrs(all);
 }
 
 namespace {

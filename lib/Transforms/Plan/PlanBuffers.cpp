@@ -3,6 +3,7 @@
 #include "dialects/Plan/Buffers.h"
 #include "lib/Transforms/Plan/Nest.h"
 #include "lib/Transforms/Plan/Passes.h"
+#include "lib/Transforms/Plan/Workspace.h"
 #include "runtime/LaunchPlan.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -98,15 +99,15 @@ static void placeInSlots(ArrayRef<Intermediate> intermediates) {
   }
   Size offset = 0;
   for (ArrayRef<const Intermediate *> slot : slots) {
-    std::optional<Size> largest;
+    SmallVector<Size> sizes;
     for (const Intermediate *buffer : slot) {
-      Size bytes = getAllocatedBytes(buffer->alloc->getResult(0));
-      largest = largest ? largest->atLeast(bytes) : bytes;
+      sizes.push_back(getAllocatedBytes(buffer->alloc->getResult(0)));
       buffer->alloc->setAttr(
           kOffsetAttr,
           tensorc::tc::toFormulas(buffer->alloc->getContext(), offset));
     }
-    offset += largest->piecesOf(kWorkspaceAlignment) * kWorkspaceAlignment;
+    offset +=
+        largestOf(sizes).piecesOf(kWorkspaceAlignment) * kWorkspaceAlignment;
   }
 }
 

@@ -26,6 +26,18 @@ static bool hasSmallOffsets(NestOp nest) {
       });
 }
 
+/// Counts outwards, since any number of allocations may precede the first nest.
+static bool isOneOfMany(NestOp nest) {
+  unsigned count = 1;
+  Operation *before = nest->getPrevNode(), *after = nest->getNextNode();
+  while (count < kManySteps && (before || after)) {
+    count += isa_and_present<NestOp>(before) + isa_and_present<NestOp>(after);
+    before = before ? before->getPrevNode() : nullptr;
+    after = after ? after->getNextNode() : nullptr;
+  }
+  return count >= kManySteps;
+}
+
 bool plan::isSmallStep(NestOp nest) {
   if (nest.isRowwise() || !isa<func::FuncOp>(nest->getParentOp()) ||
       !tc::getTypicalValues(nest).empty())
@@ -34,6 +46,5 @@ bool plan::isSmallStep(NestOp nest) {
   int64_t terms = llvm::product_of(nest.getReduced());
   return outputs > 0 && outputs <= kMaxSmallOutputs && terms > 0 &&
          terms <= kMaxSmallTerms && outputs * terms <= kMaxSmallPoints &&
-         hasSmallOffsets(nest) &&
-         llvm::hasNItemsOrMore(nest->getBlock()->getOps<NestOp>(), kManySteps);
+         hasSmallOffsets(nest) && isOneOfMany(nest);
 }

@@ -6,8 +6,10 @@
 #include "lib/Transforms/Plan/Stages.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
+using tensorc::Size;
 
 /// What is left of `limit` if the function's buffers lie side by side.
 static int64_t bytesLeft(Operation *op, int64_t limit) {
@@ -41,6 +43,23 @@ bool tensorc::plan::isTightlyFitted(Operation *function) {
   auto limit = function->getAttrOfType<IntegerAttr>(kFittedAttr);
   return limit && findSpareWorkspace(&function->getRegion(0).front().back(),
                                      limit.getInt()) < 0;
+}
+
+static Size largestByHalves(ArrayRef<Size> sizes) {
+  if (sizes.size() == 1)
+    return sizes.front();
+  size_t half = sizes.size() / 2;
+  return largestByHalves(sizes.drop_back(half))
+      .atLeast(largestByHalves(sizes.take_back(half)));
+}
+
+Size tensorc::plan::largestOf(ArrayRef<Size> sizes) {
+  llvm::StringSet<> seen;
+  SmallVector<Size> distinct;
+  for (const Size &size : sizes)
+    if (seen.insert(size.toString()).second)
+      distinct.push_back(size);
+  return distinct.empty() ? 0 : largestByHalves(distinct);
 }
 
 void tensorc::plan::eraseBetween(Operation *before, Operation *op) {

@@ -3,6 +3,8 @@
 #ifndef TENSORC_LIB_TRANSFORMS_PLAN_WORKSPACE_H
 #define TENSORC_LIB_TRANSFORMS_PLAN_WORKSPACE_H
 
+#include "runtime/Size.h"
+
 #include "mlir/IR/Operation.h"
 
 namespace tensorc::plan {
@@ -18,6 +20,9 @@ bool fitsWorkspace(mlir::Operation *op, int64_t limit);
 /// Whether `function` has been fitted to a memory limit that it might exceed if
 /// its buffers lived longer, or were placed otherwise.
 bool isTightlyFitted(mlir::Operation *function);
+
+/// Zero for no sizes. The formula names each size once, and is shallow.
+Size largestOf(llvm::ArrayRef<Size> sizes);
 
 /// Takes back what was built, on trial, after `before` and ahead of `op`. Null
 /// stands for the start of the block.

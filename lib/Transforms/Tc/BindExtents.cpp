@@ -150,21 +150,22 @@ DictionaryAttr Binder::bindLayout(Value tensor, DictionaryAttr attributes) {
 }
 
 void Binder::bindSignature() {
+  SmallVector<DictionaryAttr> arguments, results;
   for (auto [index, result] :
        llvm::enumerate(function.front().getTerminator()->getOperands()))
-    function.setResultAttrs(
-        index, bindLayout(result, function.getResultAttrDict(index)));
+    results.push_back(bindLayout(result, function.getResultAttrDict(index)));
   for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
     std::optional<unsigned> result = getOldResult(function, index);
     if (!result) {
-      function.setArgAttrs(
-          index, bindLayout(argument, function.getArgAttrDict(index)));
+      arguments.push_back(bindLayout(argument, function.getArgAttrDict(index)));
       continue;
     }
-    function.setArgAttrs(index, function.getResultAttrDict(*result));
-    function.setArgAttr(index, TcDialect::kOldResult,
-                        builder.getI64IntegerAttr(*result));
+    NamedAttrList attributes = results[*result];
+    attributes.set(TcDialect::kOldResult, builder.getI64IntegerAttr(*result));
+    arguments.push_back(attributes.getDictionary(builder.getContext()));
   }
+  function.setAllArgAttrs(arguments);
+  function.setAllResultAttrs(results);
 }
 
 void Binder::bindSlice(SliceOp op) {

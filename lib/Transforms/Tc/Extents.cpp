@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Tc/Extents.h"
 
+#include "runtime/InputLimits.h"
+
 using namespace mlir;
 using namespace tensorc;
 using namespace tensorc::tc;
@@ -106,6 +108,11 @@ std::optional<Size> Extents::resolve(Axis axis) {
       own.size = computeSliced(slice, position);
   }
   own.isResolving = false;
+  // Each view may double a formula, so a long one goes no further.
+  if (own.size && own.size->toString().size() > runtime::kMaxExtentBytes) {
+    overgrown = overgrown.value_or(axis);
+    own.size = 1;
+  }
   return own.size;
 }
 
@@ -215,6 +222,12 @@ FailureOr<Extents> Extents::infer(func::FuncOp function) {
     if (!extents.resolve(axis) && !unknown)
       unknown = axis;
   });
+  if (std::optional<Axis> axis = extents.overgrown)
+    return emitError(axis->tensor.getLoc(), "the extent on axis ")
+           << axis->position
+           << " follows from too many slices and reshapes: its formula passes "
+              "the limit of "
+           << runtime::kMaxExtentBytes << " bytes";
   if (unknown)
     return emitError(unknown->tensor.getLoc(), "nothing decides the extent of ")
            << unknown->tensor.getType() << " on axis " << unknown->position

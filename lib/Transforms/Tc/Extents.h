@@ -84,6 +84,8 @@ private:
   std::vector<Class> classes;
   /// The first two static extents that were found to be in one class.
   std::optional<std::pair<int64_t, int64_t>> conflict;
+  /// The first axis whose formula is past the limit.
+  std::optional<Axis> overgrown;
 };
 
 /// The result whose old contents `argument` is, if any.

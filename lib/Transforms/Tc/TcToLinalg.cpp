@@ -44,13 +44,22 @@ static void recordSteps(func::FuncOp function) {
 }
 
 static void markUnsigned(func::FuncOp function) {
-  auto mark = UnitAttr::get(function.getContext());
-  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (getElementTypeOrSelf(type).isUnsignedInteger())
-      function.setArgAttr(index, tc::TcDialect::kUnsigned, mark);
-  for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-    if (getElementTypeOrSelf(type).isUnsignedInteger())
-      function.setResultAttr(index, tc::TcDialect::kUnsigned, mark);
+  MLIRContext *context = function.getContext();
+  auto mark = [&](TypeRange types, SmallVector<DictionaryAttr> &all) {
+    for (auto [type, dictionary] : llvm::zip_equal(types, all)) {
+      NamedAttrList attributes = dictionary;
+      if (getElementTypeOrSelf(type).isUnsignedInteger())
+        attributes.set(tc::TcDialect::kUnsigned, UnitAttr::get(context));
+      dictionary = attributes.getDictionary(context);
+    }
+  };
+  SmallVector<DictionaryAttr> arguments, results;
+  function.getAllArgAttrs(arguments);
+  function.getAllResultAttrs(results);
+  mark(function.getArgumentTypes(), arguments);
+  mark(function.getResultTypes(), results);
+  function.setAllArgAttrs(arguments);
+  function.setAllResultAttrs(results);
 }
 
 static void makeSignless(ModuleOp module) {

@@ -54,6 +54,7 @@ TEST(Size, ReadsItsOwnText) {
   for (int i = 0; i < 100000; ++i)
     deep += "log(";
   for (const std::string &text :
-       std::vector<std::string>{"", "s2", "s0 +", "div(s0)", "1 2", deep})
+       std::vector<std::string>{"", "s2", "s0 +", "div(s0)", "1 2",
+                                "div(s0 + 1, 1)*div(s1 + 1, 1)", deep})
     EXPECT_FALSE(Size::parse(text, kTypical));
 }

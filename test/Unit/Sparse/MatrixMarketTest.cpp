@@ -50,7 +50,10 @@ TEST(MatrixMarket, ReadsUntidyFiles) {
 }
 
 TEST(MatrixMarket, AnErrorNamesItsLine) {
-  EXPECT_EQ(rewrite(""), "line 1: expected %%MatrixMarket, but the line ends");
+  EXPECT_EQ(rewrite(""), "line 1: the file is empty");
+  EXPECT_EQ(rewrite("%%MatrixMarket\u00a0matrix"),
+            "line 1: expected %%MatrixMarket, but found "
+            "'%%MatrixMarket\\xc2\\xa0matrix'");
   std::pair<const char *, const char *> cases[] = {
       {"sparse real general",
        "line 1: expected coordinate or array, but found 'sparse'"},
