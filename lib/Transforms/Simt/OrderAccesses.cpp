@@ -80,12 +80,15 @@ static void order(Region &region, Pending &pending, int64_t threads) {
       pending.insert(&op);
     } else if (isControlFlow(&op)) {
       // Each region may be skipped, and a loop's end meets its start.
-      for (int rounds = isa<scf::IfOp>(op) ? 1 : 2; rounds > 0; --rounds)
+      size_t before = 0;
+      do {
+        before = pending.size();
         for (Region &inner : op.getRegions()) {
           Pending after = pending;
           order(inner, after, threads);
           pending.set_union(after);
         }
+      } while (!isa<scf::IfOp>(op) && pending.size() > before);
     }
   }
 }
