@@ -1,8 +1,8 @@
 """Measure how the cost of compiling and reading grows with each dimension of the input.
 
-Each case runs at a usual size and at ten times that, in a process of its own and with no
-disk cache. The figures are that process's CPU time and peak memory, the least of several
-runs, and the growth is that of what they add to the same case at size 1.
+Each case runs at a usual size and at ten times that, in a process of its own and with
+no disk cache. The figures are that process's CPU time and peak memory, by GNU time: the
+least of several runs. The growth is that of what they add to the same case at size 1.
 """
 
 import argparse
@@ -46,7 +46,8 @@ def label(number: int) -> str:
 
 def einsum(subscripts: str, inputs: list[str], result: str) -> Command:
     operands = ", ".join(f"%x{i}" for i in range(len(inputs)))
-    line = f'%y = tc.einsum "{subscripts}" ({operands}) : ({", ".join(inputs)}) -> {result}'
+    kinds = ", ".join(inputs)
+    line = f'%y = tc.einsum "{subscripts}" ({operands}) : ({kinds}) -> {result}'
     return compile_text(function(inputs, [line], {"%y": result}))
 
 
@@ -99,7 +100,8 @@ def dynamic_products(n: int) -> Command:
 
 
 def gradient_depth(n: int) -> Command:
-    vjp = f"%g = tc.vjp (%x{n + 1}) wrt (%x0) seeds (%x1) : ({', '.join([VECTOR] * 3)}) -> {VECTOR}"
+    kinds = ", ".join([VECTOR] * 3)
+    vjp = f"%g = tc.vjp (%x{n + 1}) wrt (%x0) seeds (%x1) : ({kinds}) -> {VECTOR}"
     return compile_text(function([VECTOR] * 2, [*chain(n), vjp], {"%g": VECTOR}))
 
 
@@ -128,7 +130,8 @@ def region_length(n: int) -> Command:
 def region_depth(n: int) -> Command:
     body = "%r = arith.mulf %a, %b : f32"
     for _ in range(n):
-        body = f"%r = scf.if %c -> f32 {{ {body} scf.yield %r : f32 }} else {{ scf.yield %b : f32 }}"
+        body = f"%r = scf.if %c -> f32 {{ {body} scf.yield %r : f32 }}"
+        body += " else { scf.yield %b : f32 }"
     return compile_text(with_region("%c = arith.cmpf olt, %a, %b : f32 " + body))
 
 
@@ -241,9 +244,7 @@ def main() -> None:
     os.environ["PATH"] = f"{options.bin.resolve()}:{os.environ['PATH']}"
     os.environ["TENSORC_CACHE_DIR"] = os.devnull
 
-    print(
-        "| Dimension | Usual | ms | Tenfold, ms | Growth | MiB | Tenfold, MiB | Growth |"
-    )
+    print("| Dimension | Usual | ms | Tenfold | Growth | MiB | Tenfold | Growth |")
     print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -254,7 +255,8 @@ def main() -> None:
             runs = [measure(build(n), options.runs) for n in (1, size, 10 * size)]
             (t0, t1, t2), (m0, m1, m2) = zip(*runs, strict=True)
             print(
-                f"| {name} | {size:,} | {t1:,.0f} | {t2:,.0f} | {growth(t0, t1, t2, noise=10)} "
+                f"| {name} | {size:,} | {t1:,.0f} | {t2:,.0f} "
+                f"| {growth(t0, t1, t2, noise=10)} "
                 f"| {m1:,.0f} | {m2:,.0f} | {growth(m0, m1, m2, noise=2)} |",
                 flush=True,
             )

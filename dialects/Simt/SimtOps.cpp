@@ -59,7 +59,7 @@ Type simt::withLayout(Type type, const BitLayout &layout) {
 
 std::optional<BitMap> simt::findSourceBits(Operation *op) {
   if (!isa<tile::ReshapeOp, tile::ExpandDimsOp, tile::BroadcastOp,
-           tile::PermuteOp, tile::CatOp, tile::JoinOp, tile::SplitOp>(op))
+           tile::PermuteOp, tile::JoinOp, tile::SplitOp>(op))
     return std::nullopt;
   ArrayRef<int64_t> source = tile::getShape(op->getOperand(0).getType());
   ArrayRef<int64_t> result = tile::getShape(op->getResult(0).getType());
@@ -74,10 +74,7 @@ std::optional<BitMap> simt::findSourceBits(Operation *op) {
     return selectAxes(result, kept);
   }
   int64_t first = isa<tile::JoinOp>(op) ? kNoBit : isa<tile::SplitOp>(op);
-  BitMap map = llvm::to_vector(llvm::seq(first, first + bits));
-  if (isa<tile::CatOp>(op))
-    map.back() = kNoBit;
-  return map;
+  return BitMap(llvm::to_vector(llvm::seq(first, first + bits)));
 }
 
 BitMap simt::findResultBits(tile::ReduceOp op) {

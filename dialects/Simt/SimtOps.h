@@ -33,7 +33,7 @@ schedule::BitLayout getLayout(mlir::Type type, int64_t threads);
 mlir::Type withLayout(mlir::Type type, const schedule::BitLayout &layout);
 
 /// For ops that only move elements: from the bits of a result's element to
-/// those of the operand's. For tile.join and tile.cat, the bit that is dropped
+/// those of the operand's. For tile.join, the bit that is dropped
 /// chooses the operand; for tile.split, bit zero of the source chooses the
 /// result.
 std::optional<schedule::BitMap> findSourceBits(mlir::Operation *op);

@@ -437,18 +437,13 @@ TENSORC_API Value max(const Operand &x, std::optional<int64_t> axis = {},
                       bool keepDims = false);
 TENSORC_API Value min(const Operand &x, std::optional<int64_t> axis = {},
                       bool keepDims = false);
-/// The extreme and its index: the first of equals, or without `tieBreakLeft`
-/// any of them.
+/// The extreme and its index: the first of equals.
 TENSORC_API std::pair<Value, Value> maxWithIndex(const Operand &x, int64_t axis,
-                                                 bool tieBreakLeft = true,
                                                  bool keepDims = false);
 TENSORC_API std::pair<Value, Value> minWithIndex(const Operand &x, int64_t axis,
-                                                 bool tieBreakLeft = true,
                                                  bool keepDims = false);
-TENSORC_API Value argmax(const Operand &x, int64_t axis,
-                         bool tieBreakLeft = true, bool keepDims = false);
-TENSORC_API Value argmin(const Operand &x, int64_t axis,
-                         bool tieBreakLeft = true, bool keepDims = false);
+TENSORC_API Value argmax(const Operand &x, int64_t axis, bool keepDims = false);
+TENSORC_API Value argmin(const Operand &x, int64_t axis, bool keepDims = false);
 TENSORC_API Value cumsum(const Operand &x, int64_t axis = 0,
                          bool reverse = false);
 TENSORC_API Value cumprod(const Operand &x, int64_t axis = 0,

@@ -4,8 +4,8 @@
 
 #include "dialects/Plan/ChainOp.h"
 #include "dialects/Tc/Formulas.h"
-#include "lib/Jit/BorrowedContext.h"
 #include "dialects/Tile/TileOps.h"
+#include "lib/Jit/BorrowedContext.h"
 #include "lib/Pipeline/Pipeline.h"
 #include "lib/Schedule/ChainLayout.h"
 #include "lib/Schedule/Choose.h"

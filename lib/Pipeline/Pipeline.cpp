@@ -100,8 +100,8 @@ void tensorc::buildPlanningPipeline(OpPassManager &passes,
 
 /// Maps tile kernels onto the threads of a GPU block.
 static void addSimtPasses(OpPassManager &passes, const std::string &arch) {
-  // What needs no layout of its own costs no registers.
-  passes.addPass(createExposeAddresses());
+  // A factor's permutation would keep its load from being prefetched.
+  passes.addPass(createPermuteLoads());
   passes.addPass(createAssignLayouts({arch}));
   // A copy's width follows from its layout.
   passes.addPass(createPrefetch());

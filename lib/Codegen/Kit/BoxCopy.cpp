@@ -65,6 +65,11 @@ void codegen::publishToCopyEngine(KernelBuilder &builder) {
                                  NVVM::SharedSpace::shared_cta));
 }
 
+void codegen::publishAllToCopyEngine(KernelBuilder &builder) {
+  NVVM::FenceProxyOp::create(builder, NVVM::ProxyKind::async,
+                             NVVM::SharedSpaceAttr());
+}
+
 void codegen::awaitBoxStores(KernelBuilder &builder, int64_t pendingGroups) {
   NVVM::CpAsyncBulkWaitGroupOp::create(builder, pendingGroups,
                                        /*read=*/builder.getUnitAttr());

@@ -36,6 +36,8 @@ private:
 
 /// Lets TMA and wgmma see what this thread has written to shared memory.
 void publishToCopyEngine(KernelBuilder &builder);
+/// The same for global memory too.
+void publishAllToCopyEngine(KernelBuilder &builder);
 
 /// Waits until this thread's groups of stores have read their shared memory,
 /// but for the latest `pendingGroups`.

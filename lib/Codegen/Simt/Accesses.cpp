@@ -30,6 +30,11 @@ void codegen::emit(Threads &threads, tile::LoadOp op) {
                         : threads.builder.select(mask, value,
                                                  threads.get(other, element));
   });
+  // Another program may write between two threads' reads, and copies must
+  // agree.
+  if (op.getIsVolatile() && result.layout.copyMask() != 0)
+    result = exchange(threads, result, result.layout,
+                      getElementTypeOrSelf(op.getType()));
   threads.held[op] = std::move(result);
 }
 

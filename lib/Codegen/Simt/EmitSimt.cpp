@@ -5,6 +5,8 @@
 #include "lib/Codegen/Simt/Passes.h"
 #include "lib/Codegen/Simt/Threads.h"
 
+#include "lib/Transforms/Tile/Support.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -99,7 +101,7 @@ static LogicalResult emitControlFlow(Threads &threads, Operation *op) {
 static LogicalResult emitOp(Threads &threads, Operation *op) {
   if (isa<scf::SCFDialect>(op->getDialect()))
     return emitControlFlow(threads, op);
-  if (Program::isElementwise(op))
+  if (tile::isElementwise(op))
     return emitElementwise(threads, op), success();
   if (std::optional<schedule::BitMap> bits = simt::findSourceBits(op))
     return emitRearrangement(threads, op, *bits), success();

@@ -153,7 +153,9 @@ static Held multiplyInWarpgroups(const Threads &threads, simt::DotOp op,
 
   Held result = threads.get(op.getAcc());
   bool replaces = matchPattern(op.getAcc(), m_AnyZeroFloat());
-  bool isInFlight = op.getAsync() && isa<BlockArgument>(op.getAcc());
+  auto carried = dyn_cast<BlockArgument>(op.getAcc());
+  bool isInFlight =
+      op.getAsync() && carried && carried.getOwner() == op->getBlock();
   SmallVector<Slab> slabs;
   for (int64_t row = 0; row < product.rows; row += kSlabRows * product.warps[1])
     for (int64_t column = 0; column < ownColumns; column += shape.columns) {

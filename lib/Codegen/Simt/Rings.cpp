@@ -10,8 +10,8 @@ using namespace tensorc::codegen;
 using namespace tensorc::schedule;
 
 void codegen::emit(Threads &threads, simt::OpenRingOp op) {
-  // The stages may have been the threads' own memory until now.
-  publishToCopyEngine(threads.builder);
+  // Until now the threads may have written both the stages and the tensors.
+  publishAllToCopyEngine(threads.builder);
   threads.rings.try_emplace(op.getBarriers(), threads.block,
                             op.getBarriers().getType().getTile().getDimSize(0),
                             threads.starts.at(op.getBarriers()).constantPart(),

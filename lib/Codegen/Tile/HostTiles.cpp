@@ -2,6 +2,8 @@
 
 #include "lib/Codegen/Tile/HostTiles.h"
 
+#include "lib/Transforms/Tile/Support.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -77,7 +79,7 @@ Point HostTiles::locateSource(Operation *op, const Point &place) const {
 }
 
 Values HostTiles::compute(Operation *op, const Point &place) {
-  if (Program::isElementwise(op))
+  if (tile::isElementwise(op))
     return program.compute(op, read(op->getOperands(), place));
   if (auto range = dyn_cast<tile::ArangeOp>(op)) {
     Value index = b.convert<arith::TruncIOp>(b.getI32Type(), place[0].value());
@@ -179,7 +181,7 @@ bool HostTiles::readsAny(Value source, ValueRange targets,
   Operation *op = source.getDefiningOp();
   return llvm::any_of(op->getOperands(), [&](Value operand) {
     return readsAny(operand, targets,
-                    Program::isElementwise(op) ? inPlace : nullptr);
+                    tile::isElementwise(op) ? inPlace : nullptr);
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "lib/Codegen/Kit/Atomic.h"
 #include "lib/Codegen/Kit/FastMath.h"
-#include "lib/Transforms/Tile/Support.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -73,8 +72,6 @@ Value Program::programId(unsigned axis) const {
   scf::YieldOp::create(b, b.binary<arith::RemUIOp>(above, grid[axis]));
   return branch.getResult(0);
 }
-
-bool Program::isElementwise(Operation *op) { return tile::isElementwise(op); }
 
 static Value castPointer(KernelBuilder &b, Value value, Type type) {
   if (value.getType() == type)

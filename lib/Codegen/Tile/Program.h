@@ -51,12 +51,9 @@ public:
     return lowerElementType(type, addressSpace);
   }
 
-  /// Whether each element of `op`'s results follows from the operands' elements
-  /// in the same place, with no effect on memory.
-  static bool isElementwise(mlir::Operation *op);
-  /// One element of each result of such an op. None is poison: a shift by the
-  /// width or more moves every bit out, and a float saturates as an integer,
-  /// with 0 for NaN.
+  /// One element of each result of an elementwise op. None is poison: a shift
+  /// by the width or more moves every bit out, and a float saturates as an
+  /// integer, with 0 for NaN.
   Values compute(mlir::Operation *op, mlir::ValueRange operands) const;
   /// Runs the region of a tile.reduce or a tile.scan.
   Values combine(mlir::Region &region, mlir::ValueRange earlier,

@@ -65,7 +65,7 @@ Value tl::min(const Operand &x, std::optional<int64_t> axis, bool keepDims) {
 }
 
 static Pair findExtreme(bool isMax, const Operand &x, int64_t axis,
-                        bool tieBreakLeft, bool keepDims) {
+                        bool keepDims) {
   Call call(x);
   std::string_view op = isMax ? "argmax" : "argmin";
   Value values = cast(checkNumbers(op, x), withoutBFloat(x.dtype()));
@@ -78,8 +78,7 @@ static Pair findExtreme(bool isMax, const Operand &x, int64_t axis,
 
   auto choose = [&](const Values &a, const Values &b) -> Values {
     Value isFirst = isMax ? a[0] > b[0] : a[0] < b[0];
-    if (tieBreakLeft)
-      isFirst = isFirst || (a[0] == b[0] && a[1] < b[1]);
+    isFirst = isFirst || (a[0] == b[0] && a[1] < b[1]);
     // Comparisons with NaN fail, so which side won would depend on the order.
     if (isFloat(values))
       isFirst =
@@ -93,24 +92,20 @@ static Pair findExtreme(bool isMax, const Operand &x, int64_t axis,
   return {found[0], found[1]};
 }
 
-Pair tl::maxWithIndex(const Operand &x, int64_t axis, bool tieBreakLeft,
-                      bool keepDims) {
-  return findExtreme(/*isMax=*/true, x, axis, tieBreakLeft, keepDims);
+Pair tl::maxWithIndex(const Operand &x, int64_t axis, bool keepDims) {
+  return findExtreme(/*isMax=*/true, x, axis, keepDims);
 }
 
-Pair tl::minWithIndex(const Operand &x, int64_t axis, bool tieBreakLeft,
-                      bool keepDims) {
-  return findExtreme(/*isMax=*/false, x, axis, tieBreakLeft, keepDims);
+Pair tl::minWithIndex(const Operand &x, int64_t axis, bool keepDims) {
+  return findExtreme(/*isMax=*/false, x, axis, keepDims);
 }
 
-Value tl::argmax(const Operand &x, int64_t axis, bool tieBreakLeft,
-                 bool keepDims) {
-  return maxWithIndex(x, axis, tieBreakLeft, keepDims).second;
+Value tl::argmax(const Operand &x, int64_t axis, bool keepDims) {
+  return maxWithIndex(x, axis, keepDims).second;
 }
 
-Value tl::argmin(const Operand &x, int64_t axis, bool tieBreakLeft,
-                 bool keepDims) {
-  return minWithIndex(x, axis, tieBreakLeft, keepDims).second;
+Value tl::argmin(const Operand &x, int64_t axis, bool keepDims) {
+  return minWithIndex(x, axis, keepDims).second;
 }
 
 Value tl::cumsum(const Operand &x, int64_t axis, bool reverse) {

@@ -163,13 +163,6 @@ void Assigner::visitOther(Operation *op) {
   if (givesTiles ? !home : llvm::none_of(op->getOperands(), isTile))
     return;
 
-  if (isa<tile::PrintOp, tile::AssertOp>(op)) {
-    for (OpOperand &operand : op->getOpOperands())
-      if (isTile(operand.get()))
-        newOperands.emplace_back(
-            &operand, get(operand.get(), homes.among(operand.get())));
-    return;
-  }
   BitLayout results = home.value_or(BitLayout::everywhere(threads));
   Operation *twin = nullptr;
   if (isa<tile::StoreOp>(op))

@@ -8,6 +8,8 @@
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 using namespace tensorc;
 using namespace tensorc::simt;
@@ -201,14 +203,18 @@ void Homes::visitControlFlow(Operation *op) {
           homes[target] = *home;
     }
   };
-  for (Region &region : op->getRegions()) {
-    settle(/*isFinal=*/false);
-    visit(region);
-  }
-  settle(/*isFinal=*/true);
-  if (!channels.empty() && isa<LoopLikeOpInterface>(op))
-    for (Region &region : op->getRegions())
+  bool repeats = !channels.empty() && isa<LoopLikeOpInterface>(op);
+  if (!repeats || !isSecondRound)
+    for (Region &region : op->getRegions()) {
+      settle(/*isFinal=*/false);
       visit(region);
+    }
+  settle(/*isFinal=*/true);
+  if (!repeats)
+    return;
+  llvm::SaveAndRestore round(isSecondRound, true);
+  for (Region &region : op->getRegions())
+    visit(region);
 }
 
 void Homes::visit(Region &region) {

@@ -65,6 +65,8 @@ private:
   /// their layouts, so that they agree.
   llvm::DenseMap<std::pair<llvm::ArrayRef<int64_t>, unsigned>, int64_t> widths;
   llvm::DenseMap<mlir::Value, Home> homes;
+  /// Inner loops then get one round, or each level would double the work.
+  bool isSecondRound = false;
 };
 
 } // namespace tensorc::simt

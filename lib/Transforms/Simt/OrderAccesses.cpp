@@ -53,7 +53,9 @@ static bool conflict(Operation *earlier, Operation *later, int64_t threads) {
   if (reads(earlier) && reads(later))
     return false;
   Value first = earlier->getOperand(0), second = later->getOperand(0);
-  if (first == second && earlier->getBlock() == later->getBlock() &&
+  // Pointers may repeat, so what follows a write may see another thread's.
+  if (reads(earlier) && first == second &&
+      earlier->getBlock() == later->getBlock() &&
       earlier->isBeforeInBlock(later) &&
       getLayout(first.getType(), threads).copyMask() == 0)
     return false;

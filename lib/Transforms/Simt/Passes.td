@@ -10,10 +10,10 @@ def MarkWindows : Pass<"simt-mark-windows", "::mlir::ModuleOp"> {
   let dependentDialects = ["::tensorc::simt::SimtDialect"];
 }
 
-def ExposeAddresses : Pass<"simt-expose-addresses", "::mlir::ModuleOp"> {
-  let summary = "Make tiles of pointers cheap to recompute in any layout";
+def PermuteLoads : Pass<"simt-permute-loads", "::mlir::ModuleOp"> {
+  let summary = "Let a load that is only permuted permute its pointers";
   let description = [{
-    A load that is only permuted permutes its pointers.
+    Pointers can be recomputed in any layout, which values cannot.
   }];
 }
 
@@ -42,6 +42,7 @@ def OrderAccesses : Pass<"simt-order-accesses", "::mlir::ModuleOp"> {
   let summary = "Put barriers between accesses that different threads may share";
   let description = [{
     Requires layouts. Accesses through one parameter then take effect in the
-    program's order, but for those of one op in different iterations.
+    program's order, but for those of one op in different iterations, and for a
+    read and then a write of a tile of pointers that repeats an address.
   }];
 }

@@ -18,6 +18,7 @@
 #include "lib/Transforms/Simt/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -135,14 +136,21 @@ Value Prefetcher::plus(Value step, int64_t number) {
 /// that addresses depend on.
 SmallVector<Value> Prefetcher::fetch(Value counter, Value step,
                                      int64_t distance, ValueRange carried) {
-  Value count = arith::ConstantIntOp::create(b, counter.getType(), distance);
-  counter = b.createOrFold<arith::AddIOp>(
-      counter, b.createOrFold<arith::MulIOp>(loop.getStep(), count));
-  Value exists =
-      arith::CmpIOp::create(b,
-                            loop.getUnsignedCmp() ? arith::CmpIPredicate::ult
-                                                  : arith::CmpIPredicate::slt,
-                            counter, loop.getUpperBound());
+  // In 64 bits, since the counter may wrap around just past its bound.
+  bool isUnsigned = loop.getUnsignedCmp();
+  auto widen = [&](Value number) {
+    return convertScalarToDtype(b, b.getLoc(), number, b.getI64Type(),
+                                isUnsigned);
+  };
+  Value count = arith::ConstantIntOp::create(b, distance, 64);
+  Value later = b.createOrFold<arith::AddIOp>(
+      widen(counter),
+      b.createOrFold<arith::MulIOp>(widen(loop.getStep()), count));
+  Value exists = arith::CmpIOp::create(
+      b, isUnsigned ? arith::CmpIPredicate::ult : arith::CmpIPredicate::slt,
+      later, widen(loop.getUpperBound()));
+  counter =
+      convertScalarToDtype(b, b.getLoc(), later, counter.getType(), isUnsigned);
   auto branch = scf::IfOp::create(b, carried.getTypes(), exists,
                                   /*addThenBlock=*/true, /*addElseBlock=*/true);
   b.setInsertionPointToStart(branch.thenBlock());
@@ -258,8 +266,8 @@ static bool onlyReads(scf::ForOp loop) {
                 auto load = dyn_cast<tile::LoadOp>(op);
                 return (load && load.getIsVolatile()) ||
                                isa<tile::StoreOp, tile::AtomicRmwOp,
-                                   tile::AtomicCasOp, tile::BarrierOp,
-                                   tile::AssertOp, AllocOp>(op)
+                                   tile::AtomicCasOp, tile::BarrierOp, AllocOp>(
+                                   op)
                            ? WalkResult::interrupt()
                            : WalkResult::advance();
               })

@@ -29,7 +29,8 @@ static ArrayRef<int64_t> axesOf(Type type) {
 }
 
 static Runs unknown(Type type) {
-  return {SmallVector<AxisRuns, 3>(axesOf(type).size())};
+  return {SmallVector<AxisRuns, 3>(axesOf(type).size()),
+          /*mayBeNegative=*/true};
 }
 
 static Runs uniform(Type type, int64_t multiple) {
@@ -126,10 +127,12 @@ static Runs applyHint(tile::HintOp hint, Runs runs) {
 Runs RunAnalysis::inferElementwise(Operation *op) const {
   Type type = op->getResult(0).getType();
   Runs result = uniform(type, 1);
-  result.mayBeNegative = isa<arith::SubIOp>(op);
+  result.mayBeNegative =
+      isa<arith::SubIOp, arith::FPToSIOp, arith::BitcastOp, tile::LoadOp>(op);
   for (Value operand : op->getOperands())
     result.mayBeNegative |= of(operand).mayBeNegative;
-  // The sign of a divisor or a condition does not matter here.
+  // A divisor is taken to be positive, or no grouped order of tiles would have
+  // vectors.
   if (isa<arith::DivSIOp, arith::RemSIOp>(op))
     result.mayBeNegative = of(op->getOperand(0)).mayBeNegative;
   else if (isa<arith::CmpIOp>(op))
@@ -138,9 +141,7 @@ Runs RunAnalysis::inferElementwise(Operation *op) const {
   for (auto [position, axis] : llvm::enumerate(result.axes)) {
     SmallVector<AxisRuns, 3> in;
     for (Value operand : op->getOperands())
-      in.push_back(isTile(operand) || !isa<RankedTensorType>(type)
-                       ? of(operand).axes[position]
-                       : axis);
+      in.push_back(of(operand).axes[position]);
     int64_t equal = axis.equal;
     for (const AxisRuns &operand : in)
       equal = std::min(equal, operand.equal);
@@ -198,6 +199,8 @@ Runs RunAnalysis::infer(Operation *op) const {
     int64_t start = range.getStartAttr().getInt();
     return {{{tile::countElements(type), multipleOf(start)}}, start < 0};
   }
+  if (isa<tile::ProgramIdOp, tile::NumProgramsOp>(op))
+    return uniform(type, 1);
   if (auto splat = dyn_cast<tile::SplatOp>(op)) {
     const Runs &scalar = of(splat.getValue());
     return {uniform(type, commonMultiple(scalar)).axes, scalar.mayBeNegative};
@@ -271,6 +274,7 @@ RunAnalysis::RunAnalysis(tile::KernelOp kernel) {
     Type type = parameter.getType();
     known[parameter] = uniform(
         type, promised ? multipleFromBytes(promised.getInt(), type) : 1);
+    known[parameter].mayBeNegative = true;
   }
   visit(kernel.getBody());
 }

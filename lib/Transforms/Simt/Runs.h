@@ -38,8 +38,8 @@ struct Runs {
 
   /// A scalar has one.
   llvm::SmallVector<AxisRuns, 3> axes;
-  /// Whether a subtraction or a negative constant leads here. Other values are
-  /// taken not to be negative where they are divided, as Triton takes all.
+  /// Signed division keeps no runs of such values. Overflow is ruled out, and
+  /// so is a negative divisor.
   bool mayBeNegative = false;
 };
 

@@ -82,14 +82,12 @@ def xor_sum(input: Any, axis: int | None = None, keep_dims: bool = False) -> ten
     return build(tile.xor_sum, to_tensor(input), maybe_int(axis), bool(keep_dims))
 
 
-def _with_index(
-    function: Any, input: Any, axis: int | None, left: bool, keep_dims: bool
-) -> Any:
-    """With no axis, the index counts in row-major order."""
+def _with_index(function: Any, input: Any, axis: int | None, keep_dims: bool) -> Any:
+    """The first of equals always wins. With no axis, the index is row-major."""
     x = to_tensor(input)
     if axis is not None:
-        return call(function, x, to_int(axis), bool(left), bool(keep_dims))
-    pair = call(function, ravel(x), 0, bool(left), bool(keep_dims))
+        return call(function, x, to_int(axis), bool(keep_dims))
+    pair = call(function, ravel(x), 0, bool(keep_dims))
     return tuple(reshape(it, [1] * len(x.shape)) for it in pair) if keep_dims else pair
 
 
@@ -104,8 +102,7 @@ def _extreme(name: str) -> tuple[Callable[..., Any], Callable[..., tensor]]:
         keep_dims: bool = False,
     ) -> Any:
         if return_indices:
-            left = return_indices_tie_break_left
-            return _with_index(indexed, input, axis, left, keep_dims)
+            return _with_index(indexed, input, axis, keep_dims)
         return call(plain, to_tensor(input), maybe_int(axis), bool(keep_dims))
 
     def index(
@@ -114,7 +111,7 @@ def _extreme(name: str) -> tuple[Callable[..., Any], Callable[..., tensor]]:
         tie_break_left: bool = True,
         keep_dims: bool = False,
     ) -> Any:
-        return _with_index(indexed, input, axis, tie_break_left, keep_dims)[1]
+        return _with_index(indexed, input, axis, keep_dims)[1]
 
     value.__name__ = value.__qualname__ = name
     index.__name__ = index.__qualname__ = f"arg{name}"

@@ -1,13 +1,13 @@
-// RUN: tensorc-opt %s -simt-expose-addresses | FileCheck %s --check-prefix=EXPOSED
-// RUN: tensorc-opt %s -simt-expose-addresses -simt-assign-layouts \
+// RUN: tensorc-opt %s -tile-expand | FileCheck %s --check-prefix=EXPANDED
+// RUN: tensorc-opt %s -tile-expand -simt-assign-layouts \
 // RUN:   | FileCheck %s --check-prefix=LAID
-// RUN: tensorc-opt %s -simt-expose-addresses -simt-assign-layouts -simt-prefetch \
+// RUN: tensorc-opt %s -tile-expand -simt-assign-layouts -simt-prefetch \
 // RUN:   | FileCheck %s --check-prefix=AHEAD
 // RUN: tensorc-opt %s --emit=ptx --arch=sm_90a | FileCheck %s --check-prefix=HOPPER
 // RUN: tensorc-opt %s --emit=ptx --arch=sm_80 | FileCheck %s --check-prefix=AMPERE
 
 // The loop carries two distances in place of two tiles of pointers.
-// EXPOSED: scf.for {{.*}} -> (tensor<128x128xf32>, i64, i64)
+// EXPANDED: scf.for {{.*}} -> (tensor<128x128xf32>, i64, i64)
 
 // Only the result changes its layout, on its way out.
 // LAID:     scf.for

@@ -9,7 +9,7 @@ using namespace tensorc::test;
 
 /// Each function takes {{1, 2, 3, 4}, {5, 6, 7, 8}}.
 static void expectResult(const std::string &rows, const std::string &body,
-                        const Floats &expected, size_t kernels = 1) {
+                         const Floats &expected, size_t kernels = 1) {
   std::string text = "!m = tensor<" + rows + "x4xf32> !h = tensor<" + rows +
                      "x2x2xf32> !c = tensor<" + rows + "xf32>" + R"(
     #all = affine_map<(i, j) -> (i, j)>
@@ -44,21 +44,21 @@ static constexpr const char *kIndexed = R"(
 
 TEST(Linalg, IndicesAndASliceThatDropsAnAxis) {
   expectResult("2",
-              std::string(R"(
+               std::string(R"(
     %column = tensor.extract_slice %x[0, 2] [2, 1] [1, 1] : !m to !c
     %init = tensor.empty() : !m)") +
-                  kIndexed,
-              {3, 4, 5, 6, 17, 18, 19, 20});
+                   kIndexed,
+               {3, 4, 5, 6, 17, 18, 19, 20});
 }
 
 TEST(Linalg, TheSameAlongADynamicAxis) {
   expectResult("?",
-              std::string(R"(
+               std::string(R"(
     %rows = tensor.dim %x, %zero : !m
     %column = tensor.extract_slice %x[0, 2] [%rows, 1] [1, 1] : !m to !c
     %init = tensor.empty(%rows) : !m)") +
-                  kIndexed,
-              {3, 4, 5, 6, 17, 18, 19, 20});
+                   kIndexed,
+               {3, 4, 5, 6, 17, 18, 19, 20});
 }
 
 TEST(Linalg, AnIndexInAReduction) {
@@ -77,7 +77,7 @@ TEST(Linalg, AnIndexInAReduction) {
       }
     %init = tensor.empty() : !m
     %y = linalg.broadcast ins(%sums : !c) outs(%init : !m) dimensions = [1])",
-              {20, 20, 20, 20, 44, 44, 44, 44}, /*kernels=*/2);
+               {20, 20, 20, 20, 44, 44, 44, 44}, /*kernels=*/2);
 }
 
 TEST(Linalg, PointwiseOpsAfterACollapse) {
@@ -100,5 +100,5 @@ TEST(Linalg, PointwiseOpsAfterACollapse) {
         %difference = arith.subf %a, %b : f32
         tc.yield %difference : f32
       })",
-              {1, 2, 1, 2, 49, 58, 57, 66});
+               {1, 2, 1, 2, 49, 58, 57, 66});
 }

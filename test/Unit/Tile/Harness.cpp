@@ -68,7 +68,15 @@ static Status launchOnGpu(const Kernel &kernel, Grid grid,
 
 Status test::launch(const std::string &text, const CompileOptions &options,
                     Grid grid, std::vector<Argument> &arguments) {
-  if (auto *d = getenv("DUMP")) { if (FILE *f = fopen((d + std::to_string(std::hash<std::string>()(text)) + ".mlir").c_str(), "w")) { fputs(text.c_str(), f); fclose(f); } } // DUMP
+  if (auto *d = getenv("DUMP")) {
+    if (FILE *f =
+            fopen((d + std::to_string(std::hash<std::string>()(text)) + ".mlir")
+                      .c_str(),
+                  "w")) {
+      fputs(text.c_str(), f);
+      fclose(f);
+    }
+  } // DUMP
   TC_TRY_LET(kernel, compileKernel(text, {}, options));
   std::vector<std::pair<Data *, Array>> arrays;
   std::vector<Kernel::Argument> passed;

@@ -212,8 +212,8 @@ TEST_P(Tiles, Reduce) {
   expect(xorSum(x, -1), "i8[2]", {0, 4});
   expect(max(x, 0, /*keepDims=*/true), "i32[1, 4]", {100, 7, 100, 7});
   expect(argmax(x, 1), "i32[2]", {0, 1});
-  expect(argmin(x, 0, /*tieBreakLeft=*/false), "i32[4]", {1, 1, 1, 1});
-  auto [least, position] = minWithIndex(x, 1, true, /*keepDims=*/true);
+  expect(argmin(x, 0), "i32[4]", {1, 1, 1, 1});
+  auto [least, position] = minWithIndex(x, 1, /*keepDims=*/true);
   expect(least, "i8[2, 1]", {7, -3});
   expect(position, "i32[2, 1]", {1, 0});
 

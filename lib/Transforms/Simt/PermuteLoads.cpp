@@ -1,9 +1,9 @@
-//===- ExposeAddresses.cpp - Addresses that can be recomputed -------------===//
+//===- PermuteLoads.cpp - Permute pointers in place of values -------------===//
 
 #include "lib/Transforms/Simt/Passes.h"
 
 namespace tensorc {
-#define GEN_PASS_DEF_EXPOSEADDRESSES
+#define GEN_PASS_DEF_PERMUTELOADS
 #include "lib/Transforms/Simt/Passes.h.inc"
 } // namespace tensorc
 
@@ -27,10 +27,9 @@ static void permutePointers(tile::PermuteOp permute) {
 }
 
 namespace {
-struct ExposeAddresses : tensorc::impl::ExposeAddressesBase<ExposeAddresses> {
+struct PermuteLoads : tensorc::impl::PermuteLoadsBase<PermuteLoads> {
   void runOnOperation() override {
     for (auto kernel : getOperation().getOps<tile::KernelOp>()) {
-
       kernel.walk(permutePointers);
       simt::eraseDeadOps(kernel);
     }
