@@ -1,4 +1,5 @@
-tensorc_library(TensorcEinsum USES TensorcMlirHeaders Threads::Threads ${CMAKE_DL_LIBS})
+tensorc_library(TensorcEinsum USES TensorcMlirHeaders TensorcRuntime Threads::Threads
+                ${CMAKE_DL_LIBS})
 target_include_directories(TensorcEinsum SYSTEM PRIVATE ${TENSORC_METIS_INCLUDE_DIR})
 
 # Metis.cpp opens this by name, so whatever searches needs its folder as a run path.
