@@ -270,7 +270,11 @@ Value tl::clamp(const Operand &x, const Operand &low, const Operand &high,
   if (!isFloat(x) && !isFloat(low) && !isFloat(high))
     return refuseType("clamp needs floats, but got ", x, ", ", low, " and ",
                       high);
-  return minimum(maximum(x, low, propagateNan), high, propagateNan);
+  // In the type of `x` and `low` alone, a bound could round or wrap.
+  Value lower = Definition::share({{withoutBFloat(promote("clamp", x, low))}});
+  DType dtype = promote("clamp", lower, high);
+  return minimum(maximum(cast(x, dtype), cast(low, dtype), propagateNan), high,
+                 propagateNan);
 }
 
 Value tl::where(const Operand &condition, const Operand &x, const Operand &y) {

@@ -66,9 +66,12 @@ TEST_P(TileTest, Dots) {
                                {F32, F32, F32},
                                {F64, F64, F64},
                                {I8, I8, I32},
-                               {F8E4M3, F8E5M2, F32}}) {
-    for (auto [batch, m, n, k] :
-         {std::tuple{0, 32, 16, 32}, {2, 16, 16, 32}, {0, 2, 4, 8}}) {
+                               {F8E4M3, F8E5M2, F32},
+                               {F8E5M2, F8E4M3, F16}}) {
+    for (auto [batch, m, n, k] : {std::tuple{0, 32, 16, 32},
+                                  {2, 16, 16, 32},
+                                  {0, 16, 16, 16},
+                                  {0, 2, 4, 8}}) {
       auto shape = [&](int64_t rows, int64_t columns) {
         return batch ? Shape{batch, rows, columns} : Shape{rows, columns};
       };

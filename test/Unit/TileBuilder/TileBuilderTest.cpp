@@ -25,15 +25,21 @@ TEST_P(Tiles, Promote) {
   expect(scalar(I32, -2) + scalar(U32, 1), "u32", {4294967295});
   expect(scalar(I64, -2048) + scalar(U64, 0), "u64", {0x1p64 - 2048});
   expect(scalar(I16, -300) + scalar(U8, 200), "i16", {-100});
+  expect(scalar(U32, 1) + scalar(I8, -2), "u32", {4294967295});
+  expect(scalar(I32, -1) + scalar(I64, 0x1p40), "i64", {0x1p40 - 1});
   expect(scalar(F16, 1025) + scalar(BF16, 2), "f16", {1027});
   expect(scalar(BF16, 256) + scalar(BF16, 1), "bf16", {256});
   expect(scalar(BF16, 256) + scalar(I32, 1), "f32", {257});
+  expect(scalar(BF16, 256) + scalar(F8E4M3, 1), "f32", {257});
   expect(scalar(I32, 2049) + scalar(F16, 0), "f16", {2048});
   expect(scalar(I32, 2049) + scalar(F32, 0.5), "f32", {2049.5});
   expect(scalar(F8E4M3, 1.5) * scalar(F16, 3), "f16", {4.5});
   expect(scalar(F32, 1) - scalar(F64, 0x1p-40), "f64", {1 - 0x1p-40});
   expect(scalar(I32, 7) / scalar(I64, 2), "f32", {3.5}, 1e-6);
   expect(scalar(F16, 1) / scalar(F16, 3), "f32", {1.0 / 3}, 1e-6);
+  expect(scalar(BF16, 1) / scalar(BF16, 3), "f32", {1.0 / 3}, 1e-6);
+  expect(scalar(F16, 7.5) % scalar(F16, 2), "f32", {1.5});
+  expect(scalar(BF16, 7.5) % scalar(BF16, -2), "f32", {-0.5});
   expect(scalar(F16, 60000) * 2.0, "f32", {120000});
   expect(scalar(I8, 127) + 1, "i32", {128});
   expect(intDiv(scalar(I32, -7), 2), "i32", {-3});
@@ -63,6 +69,7 @@ TEST_P(Tiles, TypeLiterals) {
 
 TEST_P(Tiles, Compute) {
   Value x = tile(F32, {-7.5, 0, 6, kNan});
+  expect(+x, "f32[4]", {-7.5, 0, 6, kNan});
   expect(-x, "f32[4]", {7.5, -0.0, -6, kNan});
   expect(x % 3, "f32[4]", {1.5, 0, 0, kNan});
   expect(abs(x), "f32[4]", {7.5, 0, 6, kNan});
@@ -70,6 +77,8 @@ TEST_P(Tiles, Compute) {
   expect(maximum(x, 1, /*propagateNan=*/true), "f32[4]", {1, 1, 6, kNan});
   expect(clamp(x, -1, 1), "f32[4]", {-1, 0, 1, -1});
   expect(clamp(x, -1, 1, /*propagateNan=*/true), "f32[4]", {-1, 0, 1, kNan});
+  expect(clamp(scalar(F16, 0), 2049, 4096.0), "f32", {2049});
+  expect(clamp(scalar(U32, 2), -1, 3.0), "f32", {2});
   expect(x == 0, "bool[4]", {0, 1, 0, 0});
   expect(x != 0, "bool[4]", {1, 0, 1, 1});
   expect(x < 0 || x > 0, "bool[4]", {1, 0, 1, 0});
@@ -98,10 +107,19 @@ TEST_P(Tiles, Compute) {
 TEST_P(Tiles, Cast) {
   Value x = tile(F32, {2051, -2051, -0.75, 1e10});
   expect(cast(x, F16), "f16[4]", {2052, -2052, -0.75, kInfinity});
+  expect(cast(tile(F32, {2049, 2051}), F16, Rounding::NearestEven), "f16[2]",
+         {2048, 2052});
+  // A kernel that is written for any type may name a mode where none applies.
+  expect(cast(x, F32, Rounding::TowardZero), "f32[4]",
+         {2051, -2051, -0.75, 1e10});
   expect(cast(x, F16, Rounding::TowardZero), "f16[4]",
          {2050, -2050, -0.75, 65504});
   expect(cast(x, I32), "i32[4]", {2051, -2051, 0, 0x1p31 - 1});
   expect(cast(tile(F16, {0, 0.25}), Bool), "bool[2]", {0, 1});
+  expect(cast(tile(F32, {-0.0, kNan}), Bool), "bool[2]", {0, 1});
+  expect(cast(tile(I32, {0, 256}), Bool), "bool[2]", {0, 1});
+  expect(cast(tile(Bool, {0, 1}), I8), "i8[2]", {0, 1});
+  expect(cast(tile(BF16, {-2.75, 0x1p20}), I32), "i32[2]", {-2, 0x1p20});
   expect(cast(tile(F16, {1.25, 257}), BF16), "bf16[2]", {1.25, 256});
   expect(cast(tile(F8E4M3, {1.75, -8}), F8E5M2), "f8e5m2[2]", {1.75, -8});
   expect(cast(tile(I8, {-1, 1}), U16), "u16[2]", {65535, 1});
@@ -112,6 +130,8 @@ TEST_P(Tiles, Cast) {
   Value p = array(I16, {1, 2, 3, 4});
   expect(cast(p + 3, I64) - cast(p, I64), "i64", {6});
   expect(cast(p, Bool), "bool", {1});
+  expect(cast(cast(scalar(I64, 0), pointerTo(I16)), Bool), "bool", {0});
+  expect(cast(cast(scalar(I32, 64), pointerTo(I16)) + 1, U64), "u64", {66});
   expect(load(cast(cast(p, U64) + 2, pointerTo(I16))), "i16", {2});
   expect(load(cast(p, pointerTo(U32))), "u32", {0x20001});
 }
@@ -183,6 +203,10 @@ TEST_P(Tiles, Rearrange) {
   Value pair = tile(I32, {1, 2});
   expect(arange(-2, 2) + programId(0) + numPrograms(2), "i32[4]",
          {-1, 0, 1, 2});
+  expect(programId(1), "i32", {0});
+  expect(numPrograms(1), "i32", {1});
+  expect(broadcastTo(scalar(F16, 3), {2, 1}), "f16[2, 1]", {3, 3});
+  expect(sum(reshape(x, {4, 2}, /*canReorder=*/true)), "f16", {36});
   expect(trans(x), "f16[4, 2]", {1, 5, 2, 6, 3, 7, 4, 8});
   expect(ravel(permute(reshape(x, {2, 2, 2}), {2, 0, 1})), "f16[8]",
          {1, 3, 5, 7, 2, 4, 6, 8});
@@ -228,6 +252,16 @@ TEST_P(Tiles, Reduce) {
         return {chosen};
       });
   expect(nearest[0], "i8[2]", {7, 1});
+  // With no axis, the elements of two sources stay paired.
+  Values lowest =
+      reduce({tile(F16, {3, 4, 1, 2}, Shape{2, 2}),
+              tile(U8, {10, 20, 30, 40}, Shape{2, 2})},
+             std::nullopt, [](const Values &a, const Values &b) -> Values {
+               Value isFirst = a[0] < b[0];
+               return {where(isFirst, a[0], b[0]), where(isFirst, a[1], b[1])};
+             });
+  expect(lowest[0], "f16", {1});
+  expect(lowest[1], "u8", {30});
   expect(histogram(ravel(x), 8), "i32[8]", {0, 1, 0, 0, 0, 1, 0, 2});
 }
 
@@ -244,6 +278,11 @@ TEST_P(Tiles, Scan) {
                                 maximum(earlier[1] * later[0] + later[1], 0)};
                       });
   expect(steps[1], "f32[4]", {1, 3, 11, 44});
+  Values wrapped = associativeScan(
+      {x}, 0,
+      [](const Values &a, const Values &b) -> Values { return {a[0] + b[0]}; },
+      /*reverse=*/true);
+  expect(wrapped[0], "u8[4]", {49, 105, 5, 2});
 }
 
 TEST_P(Tiles, Multiply) {
@@ -258,6 +297,10 @@ TEST_P(Tiles, Multiply) {
          product);
   expect(dot(square(BF16), square(BF16), {.acc = square(F32)}), "f32[2, 2]",
          {8, -4, -6, 18});
+  expect(dot(square(F8E5M2), square(F8E5M2), {.outDtype = F16}), "f16[2, 2]",
+         product);
+  expect(dot(square(F32), square(F32), {.outDtype = F16}), "f32[2, 2]",
+         product);
   expect(dot(square(F64), square(F64)), "f64[2, 2]", product);
   Value batch = tile(F32, {4097, 2}, Shape{2, 1, 1});
   expect(dot(batch, zerosLike(batch) + 1,
@@ -282,7 +325,23 @@ TEST_P(Tiles, LoadAndStore) {
   debugBarrier();
   store(p + at, 9, {.mask = at % 2 == 0, .cache = Cache::Wt});
   expectArray(p, {9, 2, 9, 4});
-  expectArray(array(Bool, {0, 5}), {0, 1});
+  expect(load(cast(p, pointerTo(F16, /*isConst=*/true)) + 1), "f16", {2});
+
+  Value flags = array(Bool, {0, 5});
+  expectArray(flags, {0, 1});
+  expectArray(cast(flags, pointerTo(U8)), {0, 1});
+}
+
+TEST_P(Tiles, BroadcastToThePointers) {
+  Value p = array(I16, {1, 2, 3, 4});
+  Value square = p + reshape(arange(0, 4), {2, 2});
+  Value firstRow = tile(Bool, {1, 0}, Shape{2, 1});
+  Value row = tile(F32, {7.5, -8.5});
+  expect(load(square, {.mask = firstRow, .other = row}), "i16[2, 2]",
+         {1, 2, 7, -8});
+  debugBarrier();
+  store(square, row, {.mask = !firstRow});
+  expectArray(p, {1, 2, 7, -8});
 }
 
 TEST_P(Tiles, MoveBlocks) {
@@ -319,6 +378,8 @@ TEST_P(Tiles, UpdateAtomically) {
     expect(cast(atomic(Atomic::Exchange, p + 1, 8), F64), "f64", {-6});
     expect(cast(atomicCas(p + 3, 3, 9), F64), "f64", {3});
     expectArray(p, {-0.0, 8, -2, 9});
+    atomic(Atomic::Xor, p + at, scalar(F32, -0.0), {.mask = at > 1});
+    expectArray(p, {-0.0, 8, 2, -9});
   }
 
   Value p = array(U32, {1, 12, 12, 12});
@@ -330,6 +391,8 @@ TEST_P(Tiles, UpdateAtomically) {
   Value halves = array(F16, {1, 2});
   atomic(Atomic::Add, halves + at % 2, at);
   expectArray(halves, {3, 6});
+  expect(atomicCas(halves + 1, 6, 7), "f16", {6});
+  expectArray(halves, {3, 7});
 }
 
 //===----------------------------------------------------------------------===//
