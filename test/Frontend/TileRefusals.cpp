@@ -47,6 +47,12 @@ static void refusePromotionAndBroadcasting() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: + cannot take f8e4m3 and f8e4m3: cast one to a float of 16 bits or more
   REFUSE(of(F8E5M2) * 2)
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: * cannot take f8e5m2 and i32
+  REFUSE(where(true, of(F8E4M3), of(F8E5M2)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: where cannot take f8e4m3 and f8e5m2
+  REFUSE(minimum(of(F8E5M2), of(F8E5M2)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: minimum cannot take f8e5m2 and f8e5m2
+  REFUSE(clamp(of(F8E4M3), 0, 1.0))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: clamp cannot take f8e4m3 and i32
   REFUSE(of(I32) / of(U32))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: / cannot take i32 and u32: only one is signed
   REFUSE(intDiv(of(U8), 2))
@@ -61,6 +67,8 @@ static void refusePromotionAndBroadcasting() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: fdiv needs floats of one type, but got f16 and f32
   REFUSE(of(F32, {4}) - of(I8, {2, 8}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast f32[4] and i8[2, 8] to one shape
+  REFUSE(where(of(Bool, {2}), of(F32, {4}), 0))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast bool[2] and f32[4] to one shape
   REFUSE(of(F32, {2048, 1}) * of(F32, {1024}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a tile of shape [2048, 1024] has 2097152 elements, but the most is 1048576
   REFUSE(of(C64))
@@ -72,6 +80,12 @@ static void refusePointersBitsAndChoices() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: + cannot move ptr<f32> by ptr<f32>: it needs an integer
   REFUSE(to(F32) - 1.0)
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: - cannot move ptr<f32> by f32
+  REFUSE(1.0 + to(F32))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: + cannot move ptr<f32> by f32
+  REFUSE(to(F32) - to(F32))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: - cannot move ptr<f32> by ptr<f32>
+  REFUSE(to(F32) * 2)
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: * cannot take ptr<f32> and i32: it needs numbers
   REFUSE(1 - to(F32))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: - cannot take i32 and ptr<f32>: it needs numbers
   REFUSE(!(to(F32) < to(F32)))
@@ -125,6 +139,8 @@ static void refuseShapes() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the length of arange must be a power of two, but from 4 to 4 is 0
   REFUSE(arange(0, 1LL << 32))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the bounds of arange must fit in i32, but are 0 and 4294967296
+  REFUSE(arange(-(1LL << 32), 0))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the bounds of arange must fit in i32, but are -4294967296 and 0
   REFUSE(zeros({4, 3}, F32))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a tile's extents must be powers of two, but its shape is [4, 3]
   REFUSE(zeros({1LL << 40, 1LL << 40}, F32))
@@ -139,12 +155,18 @@ static void refuseShapes() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cat may reorder the elements of f32[4] and f32[4], so it needs can_reorder
   REFUSE(cat(of(F32, {2, 2}), of(F32, {2, 2}), true))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cat needs tiles of one axis and one type, but got f32[2, 2] and f32[2, 2]
+  REFUSE(cat(of(F32, {4}), of(F16, {4}), true))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cat needs tiles of one axis and one type, but got f32[4] and f16[4]
   REFUSE(join(of(F32), of(F16)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: join needs elements of one type, but got f32 and f16
   REFUSE(split(of(F32, {2, 4})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: split needs a last axis of extent 2, but got f32[2, 4]
+  REFUSE(split(of(F32)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: split needs a last axis of extent 2, but got f32
   REFUSE(permute(of(F32, {2, 4}), {0, 0}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: permute needs each axis of f32[2, 4] once, but got [0, 0]
+  REFUSE(permute(of(F32, {2, 4, 8}), {1, 0}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: permute needs each axis of f32[2, 4, 8] once, but got [1, 0]
   REFUSE(trans(of(F32, {4})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: trans needs at least two axes, but got f32[4]
   REFUSE(broadcastTo(of(F32, {4}), {4, 4}))
@@ -164,12 +186,20 @@ static void refuseCasts() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a rounding mode is for casts that narrow a float, not from f16 to f32
   REFUSE(cast(of(F32), I8, Rounding::NearestEven))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a rounding mode is for casts that narrow a float, not from f32 to i8
+  REFUSE(cast(of(I64), F32, Rounding::TowardZero))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a rounding mode is for casts that narrow a float, not from i64 to f32
+  REFUSE(cast(of(F16), BF16, Rounding::TowardZero))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a rounding mode is for casts that narrow a float, not from f16 to bf16
   REFUSE(cast(of(I32), F8E4M3))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast i32 to f8e4m3: 8-bit floats go only to and from floats
   REFUSE(cast(of(F8E5M2), Bool))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast f8e5m2 to bool
+  REFUSE(cast(of(F8E4M3), I32))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast f8e4m3 to i32: 8-bit floats go only to and from floats
   REFUSE(cast(to(F32), I32))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast ptr<f32> to i32: pointers go to 64-bit integers, bool and pointers
+  REFUSE(cast(to(F32), F64))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast ptr<f32> to f64: pointers go to
   REFUSE(cast(of(F64), pointerTo(F32)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast f64 to ptr<f32>: pointers come from integers
   REFUSE(bitcast(of(F32), I16))
@@ -188,7 +218,11 @@ static void refuseLoadsAndStores() {
   REFUSE(load(to(F32, {2}), {true, of(F32, {4})}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast other, f32[4], to the shape [2]
   REFUSE(load(to(F32), {.cache = Cache::Wb}))
-  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load takes the cache modifier .ca or .cg, but got .wb
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from ptr<f32> takes the cache modifier .ca or .cg, but got .wb
+  REFUSE(load(to(F16, {4}), {.cache = Cache::Cs}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from ptr<f16>[4] takes the cache modifier .ca or .cg, but got .cs
+  REFUSE(load(block(F32), {.cache = Cache::Wt}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from block_ptr<f32[4]> takes the cache modifier .ca or .cg, but got .wt
   REFUSE(load(to(F32), {.boundaryCheck = {0}}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from ptr<f32> takes mask and other, not boundary_check or padding
   REFUSE(load(to(F32), {.padding = Padding::Zero}))
@@ -197,12 +231,16 @@ static void refuseLoadsAndStores() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: store needs a pointer, but got i64
   REFUSE(store(to(F32), of(F32, {4})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast the value, f32[4], to the shape []
+  REFUSE(store(to(F32, {2}), 0, {.mask = of(Bool, {4})}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast the mask, bool[4], to the shape [2]
+  REFUSE(store(to(F8E4M3), of(I32)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot cast i32 to f8e4m3
   REFUSE(store(constant() + 1, 0))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: store cannot write through ptr<const f32>
   REFUSE(store(where(true, to(F32), constant()), 0))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: store cannot write through ptr<const f32>
   REFUSE(store(to(F32), 0, {.cache = Cache::Ca}))
-  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store takes the cache modifier .wb, .cg, .cs or .wt, but got .ca
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to ptr<f32> takes the cache modifier .wb, .cg, .cs or .wt, but got .ca
   REFUSE(store(to(F32), 0, {.boundaryCheck = {0}}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to ptr<f32> takes mask, not boundary_check
 }
@@ -212,6 +250,14 @@ static void refuseBlockPointersAndDescriptors() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block's base must be one pointer, but is ptr<f32>[4]
   REFUSE(makeBlockPtr(to(F32), {8, 8}, {1}, {0}, {4}, {0}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block of shape [4] needs as many extents as axes, but got 2
+  REFUSE(makeBlockPtr(to(F32), {8}, {8, 1}, {0}, {4}, {0}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block of shape [4] needs as many strides as axes, but got 2
+  REFUSE(makeBlockPtr(to(F32), {8}, {1}, {2, 2}, {4}, {0}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block of shape [4] needs as many offsets as axes, but got 2
+  REFUSE(makeBlockPtr(to(F32), {8}, {1}, {0}, {4}, {1, 0}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the order of a block of shape [4] must name each axis once, but is [1, 0]
+  REFUSE(makeBlockPtr(to(F32), {8.0}, {1}, {0}, {4}, {0}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block's extents must be scalar integers of at most 64 bits, but one is f32
   REFUSE(makeBlockPtr(to(F32), {8}, {1.0}, {0}, {4}, {0}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block's strides must be scalar integers of at most 64 bits, but one is f32
   REFUSE(makeBlockPtr(to(F32), {8}, {1}, {of(I64)}, {4}, {0}))
@@ -226,11 +272,15 @@ static void refuseBlockPointersAndDescriptors() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: advance needs a block pointer, but got ptr<f32>
   REFUSE(advance(block(F32), {1, 1}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block of shape [4] needs as many offsets as axes, but got 2
+  REFUSE(advance(block(F32), {of(I64)}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block's offsets must be scalar integers of at most 32 bits, but one is i64
   REFUSE(block(F32) + 1)
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: + cannot take block_ptr<f32[4]> and i32
   REFUSE(reshape(block(F32), {2, 2}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: expected a number or a pointer, but got block_ptr<f32[4]>
   REFUSE(load(block(F32), {.mask = true}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from block_ptr<f32[4]> takes boundary_check and padding, not mask or other
+  REFUSE(load(block(F32), {.other = 0}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from block_ptr<f32[4]> takes boundary_check and padding, not mask or other
   REFUSE(load(block(F32), {.boundaryCheck = {0, 0}}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: boundary_check needs distinct axes of block_ptr<f32[4]>, but got [0, 0]
@@ -240,12 +290,20 @@ static void refuseBlockPointersAndDescriptors() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a load from block_ptr<i32[4]> cannot pad with NaN
   REFUSE(store(block(F32), 0.0, {.mask = true}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to block_ptr<f32[4]> takes boundary_check, not mask
+  REFUSE(store(block(F32), 0.0, {.boundaryCheck = {0, 0}}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: boundary_check needs distinct axes of block_ptr<f32[4]>, but got [0, 0]
+  REFUSE(store(makeBlockPtr(constant(), {8}, {1}, {0}, {4}, {0}), 0.0))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: store cannot write through block_ptr<const f32[4]>
   REFUSE(store(block(F32), of(F16, {4})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to block_ptr<f32[4]> needs f32[4], but got f16[4]
   REFUSE(store(block(F32), of(F32, {8})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to block_ptr<f32[4]> needs f32[4], but got f32[8]
   REFUSE(loadDescriptor(block(F32), {0}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a descriptor load needs a descriptor, but got block_ptr<f32[4]>
+  REFUSE(loadDescriptor(makeDescriptor(to(F32), {8}, {1}, {4}), {of(I64)}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a block's offsets must be scalar integers of at most 32 bits, but one is i64
+  REFUSE(storeDescriptor(block(F32), {0}, of(F32, {4})))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a descriptor store needs a descriptor, but got block_ptr<f32[4]>
   REFUSE(storeDescriptor(makeDescriptor(to(F32), {8}, {1}, {4}), {0}, of(F32, {2})))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: a store to descriptor<f32[4]> needs f32[4], but got f32[2]
   REFUSE(storeDescriptor(makeDescriptor(constant(), {8}, {1}, {4}), {0}, of(F32, {4})))
@@ -257,6 +315,16 @@ static void refuseAtomics() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_add needs elements of 32 or 64 bits, or f16, but got ptr<bool>
   REFUSE(atomic(Atomic::Add, to(BF16), 1))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_add needs elements of 32 or 64 bits, or f16, but got ptr<bf16>
+  REFUSE(atomic(Atomic::Add, to(I8), 1))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_add needs elements of 32 or 64 bits, or f16, but got ptr<i8>
+  REFUSE(atomic(Atomic::Add, to(I16), 1))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_add needs elements of 32 or 64 bits, or f16, but got ptr<i16>
+  REFUSE(atomic(Atomic::And, to(Bool), 1))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_and needs elements of 32 or 64 bits, but got ptr<bool>
+  REFUSE(atomic(Atomic::Xor, to(F16), 1))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_xor needs elements of 32 or 64 bits, but got ptr<f16>
+  REFUSE(atomic(Atomic::Min, to(BF16), 1))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_min needs elements of 32 or 64 bits, but got ptr<bf16>
   REFUSE(atomic(Atomic::Or, to(I8), 1))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_or needs elements of 32 or 64 bits, but got ptr<i8>
   REFUSE(atomic(Atomic::Exchange, to(I16), 1))
@@ -265,6 +333,8 @@ static void refuseAtomics() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_max needs elements of 32 or 64 bits, but got ptr<f16>
   REFUSE(atomic(Atomic::Add, constant(), 1))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_add cannot write through ptr<const f32>
+  REFUSE(atomic(Atomic::Add, to(I32), 1, {.mask = of(Bool, {4})}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: cannot broadcast the mask, bool[4], to the shape []
   REFUSE(atomic(Atomic::Min, block(I32), 1))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: atomic_min needs a pointer, but got block_ptr<i32[4]>
   REFUSE(atomicCas(to(I8), 0, 1))
@@ -278,16 +348,28 @@ static void refuseProductsAndReductions() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot needs two tiles of rank 2, or of rank 3, but got f32[4] and f32[4]
   REFUSE(dot(of(F32, {2, 4, 4}), square(F32)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot needs two tiles of rank 2, or of rank 3, but got f32[2, 4, 4] and f32[4, 4]
+  REFUSE(dot(of(F32, {2, 2, 4, 4}), of(F32, {2, 2, 4, 4})))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot needs two tiles of rank 2, or of rank 3, but got f32[2, 2, 4, 4] and f32[2, 2, 4, 4]
+  REFUSE(dot(of(F32, {2, 4, 4}), of(F32, {1, 4, 4})))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot cannot multiply f32[2, 4, 4] by f32[1, 4, 4]: the extents do not match
   REFUSE(dot(of(F32, {4, 8}), square(F32)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot cannot multiply f32[4, 8] by f32[4, 4]: the extents do not match
   REFUSE(dot(square(F16), square(BF16)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot needs numbers of one type, but got f16[4, 4] and bf16[4, 4]
+  REFUSE(dot(square(F8E4M3), square(F16)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot needs numbers of one type, but got f8e4m3[4, 4] and f16[4, 4]
+  REFUSE(dot(square(U8), square(U8)))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot takes floats or i8, but got u8[4, 4] and u8[4, 4]
   REFUSE(dot(square(I32), square(I32)))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot takes floats or i8, but got i32[4, 4] and i32[4, 4]
   REFUSE(dot(square(F16), square(F16), {.outDtype = BF16}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot cannot give bf16 for f16[4, 4] and f16[4, 4]
+  REFUSE(dot(square(F8E4M3), square(F8E5M2), {.outDtype = BF16}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: dot cannot give bf16 for f8e4m3[4, 4] and f8e5m2[4, 4]
   REFUSE(dot(square(I8), square(I8), {square(F32)}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the product of i8[4, 4] and i8[4, 4] is i32[4, 4], but the accumulator is f32[4, 4]
+  REFUSE(dot(square(F16), square(F16), {of(F32, {4})}))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: the product of f16[4, 4] and f16[4, 4] is f32[4, 4], but the accumulator is f32[4]
   REFUSE(dot(square(F8E5M2), square(F8E4M3), {.maxNumImpreciseAcc = -1}))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: max_num_imprecise_acc cannot be negative, but is -1
   REFUSE(reduce({of(F32, {4}), of(F32, {8})}, 0, first))
@@ -296,6 +378,10 @@ static void refuseProductsAndReductions() {
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: reduce needs sources of one shape, but got f32[4, 4] and f32[16]
   REFUSE(reduce({}, 0, first))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: reduce needs at least one source
+  REFUSE(associativeScan({of(F32, {4}), of(I32, {8})}, 0, first))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: associative_scan needs sources of one shape, but got f32[4] and i32[8]
+  REFUSE(associativeScan({of(I8, {4})}, 0, [](auto &, auto &) { return Values{1}; }))
+  // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: value 0 is i8 in the sources, but i32 from the combiner
   REFUSE(sum(of(F32, {4}), 1))
   // CHECK: TileRefusals.cpp:[[@LINE-1]]:{{[0-9]+}}: reduce names axis 1, which f32[4] does not have
   REFUSE(cumsum(of(F32)))

@@ -35,6 +35,26 @@ def run_time_extent(x, n):
     tl.arange(0, n)  # here
 
 
+@refused("expected a constant, but got a run-time value of type i32")
+def run_time_block_shape(x, n):
+    tl.make_block_ptr(x, (8,), (1,), (0,), (n,), (0,))  # here
+
+
+@refused("expected a constant, but got a run-time value of type i32")
+def run_time_axis(x, n):
+    tl.program_id(n)  # here
+
+
+@refused("does not fit in 64 bits")
+def literal_that_no_type_holds(x, n):
+    n + 2**64  # here
+
+
+@refused(r"cannot give i32\[4\] the axes \[0, -3\]: .* from -3 to 2")
+def repeated_new_axis(x, n):
+    tl.expand_dims(tl.arange(0, 4), (0, -3))  # here
+
+
 @refused("expected a number or a tensor, but got None")
 def none_as_operand(x, n):
     n + None  # here
@@ -113,6 +133,43 @@ def static_assertion(x, n):
 @refused("cache_modifier is '.xx', but the valid names are '.ca'")
 def unknown_option(x, n):
     tl.load(x, cache_modifier=".xx")  # here
+
+
+@refused("eviction_policy is 'never', but the valid names are 'evict_first'")
+def unknown_eviction(x, n):
+    tl.store(x, 1, eviction_policy="never")  # here
+
+
+@refused("padding_option is 'one', but the valid names are 'zero', 'nan'")
+def unknown_padding(x, n):
+    block = tl.make_block_ptr(x, (8,), (1,), (0,), (4,), (0,))
+    tl.load(block, padding_option="one")  # here
+
+
+@refused("sem is 'seq_cst', but the valid names are 'acq_rel'")
+def unknown_ordering(x, n):
+    tl.atomic_add(x, 1, sem="seq_cst")  # here
+
+
+@refused("scope is 'warp', but the valid names are 'gpu', 'cta', 'sys'")
+def unknown_scope(x, n):
+    tl.atomic_cas(x, 0, 1, scope="warp")  # here
+
+
+@refused("fp_downcast_rounding is 'up', but the valid names are 'rtne', 'rtz'")
+def unknown_rounding(x, n):
+    tl.load(x).to(tl.float16, fp_downcast_rounding="up")  # here
+
+
+@refused("input_precision is 'bf16', but the valid names are 'tf32'")
+def unknown_precision(x, n):
+    a = tl.zeros((16, 16), tl.float32)
+    tl.dot(a, a, input_precision="bf16")  # here
+
+
+@refused("float8e4b15")
+def float_that_no_target_has(x, n):
+    tl.load(x).to(tl.float8e4b15)  # here
 
 
 @refused("const")

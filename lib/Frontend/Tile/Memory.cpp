@@ -214,7 +214,8 @@ void tl::storeDescriptor(const Operand &descriptor, const Values &offsets,
 Value tl::load(const Operand &pointer, const LoadOptions &options) {
   Call call(pointer);
   if (!tile::suitsLoad(lower(options.cache)))
-    return refuse("a load takes the cache modifier .ca or .cg, but got .",
+    return refuse("a load from ", pointer,
+                  " takes the cache modifier .ca or .cg, but got .",
                   stringifyCache(lower(options.cache)).str());
   if (pointer.type().kind == Type::BlockPointer)
     return loadBlock(pointer, options);
@@ -237,7 +238,8 @@ void tl::store(const Operand &pointer, const Operand &value,
   Call call(pointer);
   checkWritable("store", pointer);
   if (!tile::suitsStore(lower(options.cache)))
-    refuse("a store takes the cache modifier .wb, .cg, .cs or .wt, but got .",
+    refuse("a store to ", pointer,
+           " takes the cache modifier .wb, .cg, .cs or .wt, but got .",
            stringifyCache(lower(options.cache)).str());
   if (pointer.type().kind == Type::BlockPointer)
     return storeBlock(pointer, value, options);

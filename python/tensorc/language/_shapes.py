@@ -55,7 +55,10 @@ def expand_dims(input: Any, axis: Any) -> tensor:
     rank = len(result.shape) + len(given)
     axes = {axis % rank for axis in given if -rank <= axis < rank}
     if len(axes) < len(given):
-        raise ValueError(f"expected distinct axes of {rank}, but got {given}")
+        raise ValueError(
+            f"expand_dims cannot give {result} the axes {given}: "
+            f"it takes distinct ones from {-rank} to {rank - 1}"
+        )
     for new in sorted(axes):
         result = build(tile.expand_dims, result, new)
     return result

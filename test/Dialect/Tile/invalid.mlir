@@ -142,6 +142,15 @@ tile.kernel @arange_c2() {
 
 // -----
 
+tile.kernel @splat_of_a_tile() {
+  %x = arith.constant dense<0.0> : tensor<4xf32>
+  // expected-error @+1 {{must be number or pointer, but got 'tensor<4xf32>'}}
+  %0 = "tile.splat"(%x) : (tensor<4xf32>) -> tensor<4x4xf32>
+  tile.return
+}
+
+// -----
+
 tile.kernel @reshape_c1() {
   %x = arith.constant dense<0.0> : tensor<4x4xf32>
   // expected-error @+1 {{cannot change the number of elements from 16 to 8}}
