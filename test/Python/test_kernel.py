@@ -202,6 +202,62 @@ def test_print_and_assert(target, capfd):
         positive[(1,)](place(np.int32([1, 0]), target), target=target)
 
 
+@pytest.mark.parametrize("target", TARGETS)
+def test_print_in_hex_and_assert_under_a_mask(target, capfd):
+    @tensorc.kernel
+    def small(x):
+        at = tl.arange(0, 2)
+        tl.device_print("first", tl.load(x), hex=True)
+        tl.device_assert(tl.load(x + at) < 50, "too large", mask=at == 0)
+
+    small[(1,)](place(np.int32([42, 99]), target), target=target)
+    assert int(capfd.readouterr().out.split()[-1], 16) == 42
+    with pytest.raises(RuntimeError, match="too large"):
+        small[(1,)](place(np.int32([99, 42]), target), target=target)
+
+
+@tensorc.kernel
+def hinted(
+    x,
+    load_cache="",
+    store_cache="",
+    eviction="",
+    sem=None,
+    scope=None,
+    precision=None,
+    volatile: tl.constexpr = False,
+):
+    at = x + tl.arange(0, 256).reshape(16, 16)
+    a = tl.load(at, cache_modifier=load_cache, volatile=volatile)
+    product = tl.dot(a, a, input_precision=precision)
+    tl.store(at, product, cache_modifier=store_cache, eviction_policy=eviction)
+    tl.atomic_add(x, 1, sem=sem, scope=scope)
+
+
+@pytest.mark.parametrize(
+    "option, value, text",
+    [
+        *(("load_cache", f".{it}", f"cache {it}") for it in ("ca", "cg")),
+        *(("store_cache", f".{it}", f"cache {it}") for it in ("wb", "cg", "cs", "wt")),
+        *(("eviction", f"evict_{it}", f"evict {it}") for it in ("first", "last")),
+        *(("sem", it, f"ordering {it}") for it in ("acquire", "release", "relaxed")),
+        *(("scope", it, f"scope {it}") for it in ("cta", "sys")),
+        *(("precision", it, f"precision {it}") for it in ("tf32x3", "ieee")),
+        ("volatile", True, " volatile "),
+    ],
+)
+def test_options_that_results_do_not_show(option, value, text):
+    x = aligned("f4")
+    assert text in hinted.mlir(x, **{option: value})
+    assert text not in hinted.mlir(x)
+
+
+def test_the_defaults_of_options():
+    x = aligned("f4")
+    spelled = hinted.mlir(x, sem="acq_rel", scope="gpu", precision="tf32")
+    assert hinted.mlir(x) == spelled
+
+
 def test_numpy_arrays_are_never_copied():
     out, x = np.zeros(4, "i4"), np.arange(4, dtype="i4")
     x.flags.writeable = False
