@@ -129,7 +129,8 @@ def Tile_LoadBlockOp : Tile_Op<"load_block", [MemoryEffects<[MemRead]>,
                        Tile_CacheHints, (ins UnitAttr:$is_volatile));
   let results = (outs Tile_Tile:$result);
   let assemblyFormat = [{
-    $base `[` $offsets `]` `shape` `[` $shape `]` `strides` `[` $strides `]`
+    $base `[` $offsets `]` `shape` ` ` `[` $shape `]`
+    `strides` ` ` `[` $strides `]`
     oilist(`check` $boundary_check | `nan` $nan | `cache` $cache
            | `evict` $eviction | `volatile` $is_volatile)
     attr-dict `:` qualified(type($base)) `->` type($result)
@@ -158,7 +159,8 @@ def Tile_StoreBlockOp : Tile_Op<"store_block", [MemoryEffects<[MemWrite]>,
   let arguments = !con(Tile_Window, (ins Tile_Tile:$value), Tile_BoundaryCheck,
                        Tile_CacheHints);
   let assemblyFormat = [{
-    $base `[` $offsets `]` `shape` `[` $shape `]` `strides` `[` $strides `]`
+    $base `[` $offsets `]` `shape` ` ` `[` $shape `]`
+    `strides` ` ` `[` $strides `]`
     `,` $value oilist(`check` $boundary_check | `cache` $cache | `evict` $eviction)
     attr-dict `:` qualified(type($base)) `,` type($value)
   }];

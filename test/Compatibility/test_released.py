@@ -53,6 +53,11 @@ def sparse():
     return [scipy.sparse.coo_array(a), x], results
 
 
+def call():
+    x, ids = np.arange(5, 10, dtype="f4"), whole("i4", 8) + 2
+    return [x, ids], [x[ids]]
+
+
 def ops():
     x = whole("f4", 4, 6)
     y = 3 * x + np.arange(6, dtype="f4")
@@ -89,7 +94,7 @@ def check(case, suffix, target, folder):
         np.testing.assert_array_equal(actual, expected, strict=True)
 
 
-MODULES = [maps, fp8, dynamic, slices, sparse]
+MODULES = [maps, fp8, dynamic, slices, sparse, call]
 
 
 @pytest.mark.parametrize("target", ["cpu", "cuda"])

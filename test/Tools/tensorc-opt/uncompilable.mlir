@@ -72,3 +72,11 @@ func.func @kernels() {
 
 // expected-error @+1 {{must have one block, but has 0}}
 func.func private @g(tensor<4xf32>) -> tensor<4xf32>
+
+// -----
+
+// expected-error @+1 {{a module may hold only}}
+llvm.func @g()
+func.func @f() {
+  return
+}

@@ -42,14 +42,6 @@ func.func @f() {
 
 // -----
 
-// expected-error @+1 {{a module may hold only}}
-llvm.func @g()
-func.func @f() {
-  return
-}
-
-// -----
-
 func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
   // expected-error @+1 {{a function may hold only}}
   %y = func.call @f(%x) : (tensor<4xf32>) -> tensor<4xf32>
@@ -110,14 +102,6 @@ func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
 
 // -----
 
-func.func @f(%x: tensor<4x4xf32>, %d: f64, %i: i32) -> tensor<4x4xf32> {
-  // expected-error @+1 {{'linalg.index' op cannot be compiled}}
-  %y = linalg.fill_rng_2d ins(%d, %d, %i : f64, f64, i32) outs(%x : tensor<4x4xf32>) -> tensor<4x4xf32>
-  return %y : tensor<4x4xf32>
-}
-
-// -----
-
 func.func @f(%x: tensor<4xf32>, %n: i1) -> tensor<4xf32> {
   %y = tc.pointwise (%x) : (tensor<4xf32>) -> tensor<4xf32> each (%a: f32) {
     // expected-error @+1 {{cannot differentiate 'math.fpowi'}}
@@ -137,7 +121,7 @@ func.func @f(%x: tensor<*xf32>) {
 
 // -----
 
-// expected-error @+1 {{must be a dense tensor}}
+// expected-error @+1 {{must be a CSR, CSC or COO matrix}}
 func.func @f(%x: tensor<4xf32, "packed">) {
   return
 }

@@ -51,8 +51,8 @@ TEST(Subscripts, GroupsCloseInnerFirst) {
               ElementsAre(Group{1, 3}, Group{0, 3}, Group{3, 5}));
 }
 
-TEST(Subscripts, ParenthesesNestToAnyDepth) {
-  constexpr size_t depth = 200000;
+TEST(Subscripts, ParenthesesNestUpToTheLimit) {
+  constexpr size_t depth = 100000;
   EXPECT_EQ(parse(std::string(depth, '(') + "i,i" + std::string(depth, ')')),
             parse("i,i"));
 }

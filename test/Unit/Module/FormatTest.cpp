@@ -68,13 +68,14 @@ TEST(ModuleFormat, KeepsEveryField) {
                   FieldsAre(KernelArgument::Workspace, 256, 16),
                   FieldsAre(KernelArgument::Scalar, 1, 0)),
       ElementsAre(FieldsAre(1, 32, 4, true, ElementsAre(9, 7),
-                            ElementsAre(4, 48), ElementsAre(8, 2), 64)));
+                            ElementsAre(4, 48), ElementsAre(8, 2), 64)),
+      testing::IsNull());
   const LaunchPlan &plan = written[0].entries[0];
   EXPECT_THAT(module.entries[0],
               FieldsAre("f", plan.inputs, plan.outputs, 272,
                         ElementsAre(launch), plan.scalars, plan.hiddenInputs,
                         plan.inPlace, plan.steps, testing::IsNull(),
-                        testing::IsNull()));
+                        testing::IsNull(), testing::IsNull()));
   EXPECT_EQ(writeModules(*modules), file.substr(1));
 }
 
@@ -132,6 +133,9 @@ TEST(ModuleFormat, RefusesEveryFlippedBit) {
   for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
     std::string damaged = file;
     damaged[bit / 8] ^= 1 << bit % 8;
+    // Every later version holds the same module.
+    if (damaged == addModuleHeader(file.substr(kHeaderBytes), 3))
+      continue;
     ASSERT_THAT(read(damaged),
                 isRefused(bit / 8 < kHeaderBytes ? "module" : "checksum"))
         << bit;

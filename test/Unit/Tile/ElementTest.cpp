@@ -44,9 +44,9 @@ TEST_P(TileTest, RangesSplatsAndHints) {
     %range = tile.arange -16 : !b
     %splat = tile.splat %a : !b
     %sum = arith.addi %range, %splat : !b
-    %b.new = tile.hint %sum multiple_of array<i64: 16>
-        max_contiguous array<i64: 16> : !b
-    %c.new = tile.hint %splat max_constancy array<i64: 256> : !c)",
+    %b.new = tile.hint %sum multiple_of [16]
+        max_contiguous [16] : !b
+    %c.new = tile.hint %splat max_constancy [256] : !c)",
          {{I32, {}, [](int64_t) { return 64; }}},
          {{I32, {256}, [](int64_t i) { return i + 48; }},
           {I32, {256}, [](int64_t) { return 64; }}});
