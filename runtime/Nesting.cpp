@@ -107,7 +107,7 @@ Scanner::Alias Scanner::followAlias(std::string_view name) {
 }
 
 std::string Scanner::placeOf(std::string_view token) const {
-  std::string_view before(text.data(), token.data());
+  std::string_view before = text.substr(0, token.data() - text.data());
   return std::to_string(std::ranges::count(before, '\n') + 1) + ":" +
          std::to_string(before.size() - before.rfind('\n'));
 }

@@ -70,8 +70,9 @@ class Tidy:
 
     def check(self, source: str) -> bool:
         headers = f"--header-filter=^{re.escape(str(ROOT))}/({OUR_FOLDERS})/"
+        scope = f"--load={self.build.resolve()}/lib/libTidyScope.so"
         done = subprocess.run(
-            ["clang-tidy", "--quiet", "-p", self.build, headers, source],
+            ["clang-tidy", "--quiet", "-p", self.build, scope, headers, source],
             capture_output=True,
             text=True,
             check=False,
