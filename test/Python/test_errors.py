@@ -43,7 +43,6 @@ ENDLESS.append(ENDLESS)
         (CHAIN, {"memory_limit": -1}, ValueError, "zero or more"),
         (CHAIN, {"memory_limit": "1MiB"}, TypeError, "must be a number"),
         (CHAIN, {"precision": "high"}, ValueError, "'ieee', 'tf32', 'tf32x3'"),
-        (CHAIN, {"client": "local"}, TypeError, "distributed.Client"),
         (CHAIN, {"tune": "yes"}, TypeError, "True or False"),
     ],
 )
@@ -53,6 +52,12 @@ def test_einsum(arguments, options, error, message):
         tensorc.einsum(*arguments, out=out, **options)
     assert (out == 7).all()
     assert (tensorc.einsum(*CHAIN, out=out, memory_limit=1 << 20) == 4).all()
+
+
+def test_a_client_that_is_none_of_dasks():
+    pytest.importorskip("distributed", reason="Dask is not installed")
+    with pytest.raises(TypeError, match=r"distributed\.Client"):
+        tensorc.einsum(*CHAIN, client="local")
 
 
 @pytest.mark.parametrize(

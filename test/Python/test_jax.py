@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import tensorc
@@ -79,6 +82,17 @@ def test_the_handshake_and_lifetimes():
     assert all(checks)
     result = tensorc.einsum("ij,jk,kl", ones, ones, ones)
     assert (np.asarray(result) == extent**2).all()
+
+
+@needs_gpu
+def test_exit_with_work_pending():
+    script = """
+import jax, tensorc
+x = jax.numpy.ones((4096, 4096))
+for _ in range(8):
+    y = tensorc.einsum("ij,jk", x, x)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @needs_gpu

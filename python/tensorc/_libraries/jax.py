@@ -7,6 +7,7 @@ over the result and reads every other array of the run. JAX thus knows when the
 result is ready, and when the rest may be reused or donated.
 """
 
+import ctypes
 import functools
 from typing import Any
 
@@ -34,7 +35,10 @@ def _device(gpu: int | None) -> Any:
 def _anchor(gpu: int | None) -> Any:
     """A small array that stands for its device."""
     with jax.ensure_compile_time_eval():
-        return jax.device_put(np.float32(0), _device(gpu))
+        anchor = jax.device_put(np.float32(0), _device(gpu))
+    # JAX 0.11 aborts if Python frees it at exit while a token still borrows it.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(anchor))
+    return anchor
 
 
 def _stream(gpu: int) -> int:
