@@ -33,7 +33,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples/kernels"
 F16, BF16, F32 = torch.float16, torch.bfloat16, torch.float32
 NAMES = {F16: "f16", BF16: "bf16", F32: "f32"}
 TOLERANCES = {F16: 2e-3, BF16: 2e-2, F32: 1e-5, torch.int32: 0}
-LAUNCHES = 40
+LAUNCHES, ROUNDS = 40, 15
 
 
 class Case(NamedTuple):
@@ -131,23 +131,21 @@ class Launch:
         return self.kernel.warmup(*self.arguments, grid=self.grid, **self.keywords)
 
     def host_us(self) -> float:
-        samples = []
-        for _ in range(5):
-            start = time.perf_counter()
-            for _ in range(LAUNCHES):
-                self.kernel[self.grid](*self.arguments, **self.keywords)
-            samples.append(1e6 * (time.perf_counter() - start) / LAUNCHES)
-            torch.cuda.synchronize()
-        return statistics.median(samples)
+        start = time.perf_counter()
+        for _ in range(LAUNCHES):
+            self.kernel[self.grid](*self.arguments, **self.keywords)
+        elapsed = time.perf_counter() - start
+        torch.cuda.synchronize()
+        return 1e6 * elapsed / LAUNCHES
 
-    def measure(self) -> tuple[Figures, Any]:
-        """Also gives the first launch's result."""
+    def compile_ms(self) -> float:
         start = time.perf_counter()
         self.compile()
-        compile_ms = 1e3 * (time.perf_counter() - start)
+        return 1e3 * (time.perf_counter() - start)
+
+    def result(self) -> Any:
         self()
-        result = self.out.float().clone()
-        return Figures(gpu_us(self), self.host_us(), compile_ms), result
+        return self.out.float().clone()
 
 
 def launches(case: Case, scratch: Path) -> tuple[Launch, Launch]:
@@ -159,13 +157,17 @@ def launches(case: Case, scratch: Path) -> tuple[Launch, Launch]:
 
 def compare(case: Case, scratch: Path, dump: Path | None) -> tuple[Figures, bool]:
     """Prints a row, and gives its ratios and whether the results agree."""
-    triton, tensorc = launches(case, scratch)
-    theirs, expected = triton.measure()
+    triton, tensorc = both = launches(case, scratch)
+    compiles = [it.compile_ms() for it in both]
+    expected, result = (it.result() for it in both)
+    # The two take turns, since a shared host's speed drifts.
+    rounds = [[it.host_us() for it in both] for _ in range(ROUNDS)]
+    hosts = map(statistics.median, zip(*rounds, strict=True))
+    theirs, ours = map(Figures, map(gpu_us, both), hosts, compiles)
     if dump:
         (dump / f"{case.name}.triton.ptx").write_text(triton.compile().asm["ptx"])
         text = tensorc.kernel.mlir(*tensorc.arguments, **tensorc.keywords)
         (dump / f"{case.name}.mlir").write_text(text)
-    ours, result = tensorc.measure()
     error = float((result - expected).abs().max() / expected.abs().max())
     ratios = Figures(*(a / b for a, b in zip(theirs, ours, strict=True)))
     columns = zip(theirs, ours, ratios, strict=True)

@@ -15,11 +15,14 @@ from tensorc import TensorDescriptor
 def matmul_descriptors_kernel(
     a: tl.tensor, b: tl.tensor, out: tl.tensor, K: tl.tensor, BAND: tl.constexpr = 8
 ) -> None:
+    ROWS: tl.constexpr = out.block_shape[0]
+    COLUMNS: tl.constexpr = out.block_shape[1]
+    DEPTH: tl.constexpr = a.block_shape[1]
     height, width = tl.num_programs(1), tl.num_programs(0)
     down, across = tl.swizzle2d(tl.program_id(1), tl.program_id(0), height, width, BAND)
-    m, n = down * out.block_shape[0], across * out.block_shape[1]
-    total = tl.zeros(out.block_shape, tl.float32)
-    for k in range(0, K, a.block_shape[1]):
+    m, n = down * ROWS, across * COLUMNS
+    total = tl.zeros((ROWS, COLUMNS), tl.float32)
+    for k in range(0, K, DEPTH):
         total = tl.dot(a.load([m, k]), b.load([k, n]), total)
     out.store([m, n], total.to(out.dtype))
 
