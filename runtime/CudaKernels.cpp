@@ -79,9 +79,24 @@ struct AssemblerLog {
 };
 } // namespace
 
+static size_t countIn(std::string_view text, std::string_view word) {
+  size_t count = 0;
+  for (size_t at = text.find(word); at != text.npos;
+       at = text.find(word, at + 1))
+    ++count;
+  return count;
+}
+
+/// The linker of CUDA 13.0 ignores setmaxnreg, so that such kernels spill. And
+/// unless a kernel states its resident blocks, it gives it the registers of
+/// one.
+static bool linksWell(std::string_view ptx) {
+  return countIn(ptx, "setmaxnreg") == 0 &&
+         countIn(ptx, ".entry ") == countIn(ptx, ".minnctapersm ");
+}
+
 std::string runtime::assemble(const CudaDriver &cuda, std::string ptx) {
-  // The linker of CUDA 13.0 ignores setmaxnreg, and such kernels then spill.
-  if (ptx.find("setmaxnreg") != std::string::npos)
+  if (!linksWell(ptx))
     return {};
   CUlinkState linker = nullptr;
   if (cuda.cuLinkCreate(0, nullptr, nullptr, &linker) != CUDA_SUCCESS)

@@ -57,7 +57,8 @@ private:
   std::atomic<bool> captured = false;
 };
 
-/// The cubin that the driver makes of `ptx`, or nothing if it cannot.
+/// The cubin that the driver makes of `ptx`, or nothing if it cannot make one
+/// as fast as what it loads directly.
 std::string assemble(const CudaDriver &cuda, std::string ptx);
 
 /// That a grid can hold the blocks of `kernel`.

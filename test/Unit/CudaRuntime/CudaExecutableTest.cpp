@@ -14,7 +14,7 @@
 using namespace tensorc;
 using namespace tensorc::runtime;
 using namespace tensorc::test;
-using testing::_;
+using testing::_; // NOLINT(bugprone-reserved-identifier)
 using testing::Each;
 using testing::ElementsAre;
 using testing::FieldsAre;
@@ -97,6 +97,19 @@ TEST_F(CudaExecutable, LaunchesInTheCallersContextAndStream) {
   EXPECT_THAT(driver.launches,
               ElementsAre(FieldsAre(callers, stream, 3, 64, 0, _)));
   EXPECT_EQ(driver.lastImage, "some PTX");
+}
+
+TEST_F(CudaExecutable, LinksOnlyWhatTheLinkerAssemblesWell) {
+  enterOwnContext(0);
+  std::string bounded = ".entry a() .minnctapersm 2 ";
+  for (const auto &[ptx, isLinked] : {std::pair{bounded, true},
+                                      {bounded + ".entry b()", false},
+                                      {bounded + "setmaxnreg", false}}) {
+    CompiledModule module{Target::Cuda, "sm_90a", ptx, {reversePlan()}};
+    module.keepCubin = [](std::string_view) {};
+    ASSERT_THAT(run(*Executable::create(module, 0, nullptr)), succeeds());
+    EXPECT_EQ(driver.lastImage, isLinked ? "cubin of " + ptx : ptx);
+  }
 }
 
 TEST_F(CudaExecutable, BorrowsThePrimaryContextOfAnotherDevice) {
