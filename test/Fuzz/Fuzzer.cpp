@@ -20,7 +20,8 @@ bool fuzz::isTaken(const Status &status) {
   return status.ok();
 }
 
-// NOLINTBEGIN(readability-identifier-naming): the libraries look for the names.
+// The libraries look for these names.
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 
 /// A short file may rightly ask for much memory. It gets an error instead.
 extern "C" __attribute__((visibility("default"))) const char *
@@ -33,4 +34,4 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   return 0;
 }
 
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

@@ -29,6 +29,7 @@ EXPORT Handler signal(int number, Handler handler) {
 }
 
 /// What glibc calls `signal` in a program built as strict ISO C.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 EXPORT Handler __sysv_signal(int number, Handler handler) {
   return signal(number, handler);
 }

@@ -166,8 +166,9 @@ static Values endIf(State &state, const Values &ifTrue, const Values &ifFalse,
   branch.getThenRegion().takeBody(old.getThenRegion());
   branch.getElseRegion().takeBody(old.getElseRegion());
   old.erase();
-  for (auto [block, yields] : {std::pair(branch.thenBlock(), thenYields),
-                               std::pair(branch.elseBlock(), elseYields)}) {
+  for (const auto &[block, yields] :
+       {std::pair(branch.thenBlock(), thenYields),
+        std::pair(branch.elseBlock(), elseYields)}) {
     auto b = mlir::OpBuilder::atBlockEnd(block);
     scf::YieldOp::create(b, branch.getLoc(), yields);
   }

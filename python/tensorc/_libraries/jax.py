@@ -36,7 +36,7 @@ def _anchor(gpu: int | None) -> Any:
     """A small array that stands for its device."""
     with jax.ensure_compile_time_eval():
         anchor = jax.device_put(np.float32(0), _device(gpu))
-    # JAX 0.11 aborts if Python frees it at exit while a token still borrows it.
+    # JAX 0.11 aborts at exit if it frees an array that is still lent, as to a token.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(anchor))
     return anchor
 

@@ -63,6 +63,7 @@ static Built lowerProbe(ImplicitLocOpBuilder &b, Operation *op) {
 
 namespace {
 template <typename Concrete, template <typename> class... Interfaces>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR makes ops.
 struct ProbeOp : Op<Concrete, OpTrait::OneOperand, OpTrait::OneResult,
                     MemoryEffectOpInterface::Trait, LoweringInterface::Trait,
                     Interfaces...> {

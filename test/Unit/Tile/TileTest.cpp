@@ -167,7 +167,7 @@ TEST_P(TileTest, ReducesPointers) {
 }
 
 TEST_P(TileTest, ScansInOrder) {
-  for (auto [shape, axis] :
+  for (const auto &[shape, axis] :
        {std::pair<Shape, size_t>{{512}, 0}, {{16, 32}, 0}, {{2, 8, 64}, 2}}) {
     for (bool reverse : {false, true}) {
       // Composes maps x -> a x + b, which do not commute.

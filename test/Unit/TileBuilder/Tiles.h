@@ -31,7 +31,7 @@ protected:
   }
 
   tl::Value tile(DType dtype, const Numbers &numbers,
-                 std::optional<tl::Shape> shape = {}) {
+                 const std::optional<tl::Shape> &shape = {}) {
     return cast(
         load(place(numbers, shape.value_or(tl::Shape{std::ssize(numbers)}))),
         dtype);
