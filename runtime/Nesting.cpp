@@ -6,6 +6,7 @@
 #include "runtime/InputLimits.h"
 
 #include <algorithm>
+#include <cctype>
 #include <unordered_map>
 
 using namespace tensorc;
@@ -31,15 +32,17 @@ private:
   std::string_view takeToken();
   void follow(std::string_view token);
   void close();
-  Alias followAlias(std::string_view name);
+  void followDefinition(std::string_view token);
   std::string placeOf(std::string_view token) const;
 
   std::string_view text, rest;
   std::vector<Bracket> open;
   size_t depth = 0;
   std::unordered_map<std::string_view, Alias> aliases;
-  /// From an alias's name up to the first line break outside brackets.
+  /// From an alias's `=` up to the next definition or op.
   Alias *defined = nullptr;
+  /// The last token that is neither a space nor a comment.
+  std::string_view previous;
 };
 } // namespace
 
@@ -64,7 +67,8 @@ std::string_view Scanner::takeToken() {
   } else if (rest.starts_with("->") || rest.starts_with("<=")) {
     length = 2;
   } else if (isInWord(rest[0]) || isAliasName(rest)) {
-    while (length < rest.size() && isInWord(rest[length]))
+    while (length < rest.size() && (isInWord(rest[length]) ||
+                                    (rest[length] == '-' && isAliasName(rest))))
       ++length;
   }
   std::string_view token = rest.substr(0, length);
@@ -93,17 +97,20 @@ void Scanner::follow(std::string_view token) {
     ++depth;
   else if (isOneOf(",:="))
     depth = open.empty() ? 0 : open.back().depthOutside + 1;
-  else if (isOneOf("\r\n") && open.empty())
-    defined = nullptr;
 }
 
-/// Gives what the name stands for here, which is nothing in its definition.
-Scanner::Alias Scanner::followAlias(std::string_view name) {
-  size_t next = rest.find_first_not_of(" \t");
-  if (open.empty() && next != rest.npos && rest[next] == '=')
-    return *(defined = &aliases[name]) = {};
-  auto found = aliases.find(name);
-  return found == aliases.end() ? Alias() : found->second;
+void Scanner::followDefinition(std::string_view token) {
+  auto first = static_cast<unsigned char>(token[0]);
+  if (std::isspace(first) || token.starts_with("//"))
+    return;
+  bool startsOp = token == "%" || token == "module" ||
+                  (token == "(" && previous.starts_with('"')) ||
+                  (std::isalpha(first) && token.find('.') != token.npos);
+  if (open.empty() && token == "=" && isAliasName(previous))
+    *(defined = &aliases[previous]) = {};
+  else if (open.empty() && startsOp)
+    defined = nullptr;
+  previous = token;
 }
 
 std::string Scanner::placeOf(std::string_view token) const {
@@ -115,8 +122,10 @@ std::string Scanner::placeOf(std::string_view token) const {
 Status Scanner::scan(std::string_view name) {
   while (!rest.empty()) {
     std::string_view token = takeToken();
+    followDefinition(token);
     follow(token);
-    Alias used = isAliasName(token) ? followAlias(token) : Alias();
+    auto found = isAliasName(token) ? aliases.find(token) : aliases.end();
+    Alias used = found == aliases.end() ? Alias() : found->second;
     if (depth + used.depth > kMaxNesting)
       return invalidArgument(name, ":", placeOf(token),
                              ": the nesting reaches ", depth + used.depth,

@@ -72,6 +72,9 @@ static Value turn(ImplicitLocOpBuilder &b, Value first, Value second,
 
 FailureOr<SmallVector<Value>> RotaryOp::lower(ImplicitLocOpBuilder &b) {
   ArrayRef<int64_t> shape = getType().getShape();
+  // MLIR takes no slice of an empty tensor.
+  if (llvm::is_contained(shape, 0))
+    return SmallVector<Value>{getInput()};
   int64_t pairs = shape[2] / 2;
   auto type =
       RankedTensorType::get({shape[0], shape[1], 2, pairs}, b.getF32Type());

@@ -190,8 +190,13 @@ static void adapt(Block &body) {
 namespace {
 struct AdaptLinalg : tensorc::impl::AdaptLinalgBase<AdaptLinalg> {
   void runOnOperation() override {
-    for (auto function : getOperation().getOps<func::FuncOp>())
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
       llvm::for_each(function.getBody(), adapt);
+      // MLIR lets a slice leave its tensor by a negative or a huge step.
+      for (auto slice : function.getOps<tc::SliceOp>())
+        if (failed(slice.verify()))
+          return signalPassFailure();
+    }
   }
 };
 } // namespace

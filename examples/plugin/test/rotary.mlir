@@ -25,3 +25,10 @@ func.func @reverse(%x: tensor<8x2x6xf32>, %c: tensor<8x2x6xf32>) -> tensor<8x2x6
       : (tensor<8x2x6xf32>, tensor<8x2x6xf32>, tensor<8x2x6xf32>) -> tensor<8x2x6xf32>
   return %dx : tensor<8x2x6xf32>
 }
+
+// CHECK-LABEL: @empty
+// CHECK-NEXT:    return %arg0
+func.func @empty(%x: tensor<0x2x6xf32>) -> tensor<0x2x6xf32> {
+  %y = demo.rotary %x : tensor<0x2x6xf32>
+  return %y : tensor<0x2x6xf32>
+}

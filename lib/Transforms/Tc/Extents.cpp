@@ -178,6 +178,22 @@ LogicalResult Extents::requireForSlice(SliceOp op, unsigned axis) {
                       " for a slice of it"});
 }
 
+LogicalResult Extents::requireForConstantIndices(linalg::LinalgOp op) {
+  for (OpOperand &operand : op->getOpOperands())
+    for (auto [position, index] :
+         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
+      if (index != 0)
+        continue;
+      Axis axis = {operand.get(), unsigned(position)};
+      Size extent = *sizeOf(axis);
+      if (!extent.isStatic() &&
+          failed(require(op, {extent, 1, /*isExact=*/false, describe(axis),
+                              " to be indexed by 0"})))
+        return failure();
+    }
+  return success();
+}
+
 FailureOr<Extents> Extents::infer(func::FuncOp function) {
   Extents extents;
   Block &body = function.front();
@@ -240,5 +256,8 @@ FailureOr<Extents> Extents::infer(func::FuncOp function) {
     for (unsigned axis = 0; axis < op.getSizes().size(); ++axis)
       if (failed(extents.requireForSlice(op, axis)))
         return failure();
+  for (auto op : body.getOps<linalg::LinalgOp>())
+    if (failed(extents.requireForConstantIndices(op)))
+      return failure();
   return extents;
 }

@@ -19,6 +19,7 @@
 #include "dialects/Tc/TcOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace tensorc::tc {
 
@@ -76,6 +77,7 @@ private:
                               runtime::Requirement requirement);
   mlir::LogicalResult requireForReshape(ReshapeOp op);
   mlir::LogicalResult requireForSlice(SliceOp op, unsigned axis);
+  mlir::LogicalResult requireForConstantIndices(mlir::linalg::LinalgOp op);
   std::string describe(Axis axis) const;
 
   llvm::SmallVector<mlir::Value> tensors;

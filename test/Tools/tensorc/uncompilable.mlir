@@ -160,3 +160,11 @@ func.func @f(%x: tuple<f32>) {
 func.func @f(%x: tensor<4611686018427387904x4xf32>) {
   return
 }
+
+// -----
+
+func.func @f(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @+1 {{leaves axis 0, of extent 4}}
+  %y = tensor.extract_slice %x[1][4][-1] : tensor<4xf32> to tensor<4xf32>
+  return %y : tensor<4xf32>
+}
