@@ -90,6 +90,9 @@ class Jitted:
         spec, operands = _split(args, kwargs)
         return self._program.call(spec, operands, out)
 
+    def __getitem__(self, grid: object) -> Any:
+        raise TypeError("to launch on a grid, use @tensorc.kernel, not @tensorc.jit")
+
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 

@@ -351,9 +351,11 @@ def test_next_power_of_2():
 def test_autotune_and_heuristics(target):
     configs = [tensorc.Config({"BLOCK": it}, num_warps=1) for it in (2, 4, 8)]
 
-    @tensorc.autotune(configs, ["n"], reset_to_zero=["total"], restore_value=["x"])
+    @tensorc.autotune(
+        configs, ["n"], reset_to_zero=["total"], restore_value=["x"], rep=5
+    )
     @tensorc.heuristics({"EVEN": lambda named: named["n"] % named["BLOCK"] == 0})
-    @tensorc.kernel
+    @tensorc.kernel(debug=True)
     def double(x, total, n, BLOCK: tl.constexpr, EVEN: tl.constexpr):
         tl.static_assert(EVEN, "the blocks must be whole")
         at = x + tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)

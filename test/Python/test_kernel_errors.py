@@ -22,6 +22,21 @@ def plain():
     return 1
 
 
+@tensorc.jit
+def fused(x):
+    return x
+
+
+@refused("needs @tensorc.kernel, not @tensorc.jit")
+def helper_with_the_wrong_decorator(x, n):
+    fused(n)  # here
+
+
+@refused("an f-string takes constants")
+def run_time_value_in_a_string(x, n):
+    print(f"n={n}")  # here
+
+
 @refused(r"i32\[4\].*i32\[8\]")
 def shapes_that_do_not_broadcast(x, n):
     tl.store(
@@ -223,6 +238,11 @@ def test_a_mistake_in_a_helper_names_the_call():
         "    inner(x)",
         "    ^^^^^^^^",
     ]
+
+
+def test_launch_with_the_wrong_decorator():
+    with pytest.raises(TypeError, match=r"use @tensorc\.kernel"):
+        fused[(1,)](np.zeros(1))
 
 
 def test_endless_recursion():

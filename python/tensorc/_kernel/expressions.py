@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .. import language as tl
+from .._jit import Jitted
 from ..language._tensor import tensor
 from . import regions
 from .source import Place, Source
@@ -178,7 +179,9 @@ class Evaluator:
     def visit_FormattedValue(self, node: ast.FormattedValue) -> Any:
         conversion = "" if node.conversion < 0 else f"!{chr(node.conversion)}"
         specification = self.visit_optional(node.format_spec) or ""
-        return f"{{{conversion}:{specification}}}".format(self.visit(node.value))
+        if isinstance(value := self.visit(node.value), tensor):
+            raise TypeError("an f-string takes constants; to print x, pass it apart")
+        return f"{{{conversion}:{specification}}}".format(value)
 
     def visit_Slice(self, node: ast.Slice) -> Any:
         return slice(*map(self.visit_optional, (node.lower, node.upper, node.step)))
@@ -217,6 +220,8 @@ class Evaluator:
         for keyword in node.keywords:
             value = self.visit(keyword.value)
             keywords |= {keyword.arg: value} if keyword.arg else value
+        if isinstance(function, Jitted):
+            raise TypeError("a kernel's helper needs @tensorc.kernel, not @tensorc.jit")
         # What such a function reads is not watched for changes.
         is_python = isinstance(function, types.FunctionType | types.MethodType)
         if is_python and not is_ours(function):

@@ -137,7 +137,12 @@ class Kernel(Launcher):
 def kernel(function: Callable[..., object], /) -> Kernel: ...
 @overload
 def kernel(
-    *, do_not_specialize: Names = (), do_not_specialize_on_alignment: Names = ()
+    *,
+    do_not_specialize: Names = (),
+    do_not_specialize_on_alignment: Names = (),
+    debug: object = None,
+    noinline: object = None,
+    launch_metadata: object = None,
 ) -> Callable[[Callable[..., object]], Kernel]: ...
 def kernel(
     function: Callable[..., object] | None = None,
@@ -145,11 +150,15 @@ def kernel(
     *,
     do_not_specialize: Names = (),
     do_not_specialize_on_alignment: Names = (),
+    debug: object = None,
+    noinline: object = None,
+    launch_metadata: object = None,
 ) -> Any:
     """Makes a kernel, or a helper of kernels, of a function in `tensorc.language`.
 
     A kernel is compiled anew for integers that are 1, and for integers and addresses
-    that are multiples of 16, but for the parameters named or numbered here.
+    that are multiples of 16, but for the parameters named or numbered here. The other
+    options are Triton's, and have no effect.
     """
     exceptions = list(do_not_specialize), list(do_not_specialize_on_alignment)
     if function is None:

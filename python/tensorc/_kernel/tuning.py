@@ -163,10 +163,16 @@ def autotune(
     prune_configs_by: Mapping[str, Any] | None = None,
     reset_to_zero: Sequence[str] | None = None,
     restore_value: Sequence[str] | None = None,
+    *,
+    warmup: object = None,
+    rep: object = None,
+    use_cuda_graph: object = None,
+    cache_results: object = None,
 ) -> Callable[[Any], Autotuner]:
     """Times the candidates whenever the arguments in `key`, or the dtypes, are new.
 
-    That runs the kernel many times, so name the arrays that it updates.
+    That runs the kernel many times, so name the arrays that it updates. The last four
+    options are Triton's, and have no effect.
     """
     updated = reset_to_zero or (), restore_value or ()
     prune = (prune_configs_by or {}).get("early_config_prune")

@@ -181,7 +181,12 @@ def library(out, x):
     a = read(x)
     write(out, (tanh(a), libdevice.pow(a, a), libdevice.log1p(a)))
     write(
-        out + 3 * N, (libdevice.atan2(a, a + a), libdevice.rint(a), libdevice.isnan(a))
+        out + 3 * N,
+        (
+            libdevice.atan2(a, a + a),
+            libdevice.llrint(a) + libdevice.rint(a),
+            libdevice.isnan(a),
+        ),
     )
 
 
@@ -192,7 +197,7 @@ for dtype, tolerance in ("f4", 1e-5), ("f8", 1e-13):
     rows += np.floor(p), np.ceil(p), scipy.special.expit(p), p * p + p
     # Triton's rsqrt is approximate in float64 too.
     case(rows, p, id=dtype, tolerance=max(tolerance, 1e-6))(functions)
-    rows = np.tanh(p), p**p, np.log1p(p), np.arctan2(p, 2 * p), np.rint(p), 0 * p
+    rows = np.tanh(p), p**p, np.log1p(p), np.arctan2(p, 2 * p), 2 * np.rint(p), 0 * p
     case(rows, p, id=dtype, tolerance=tolerance)(library)
 
 

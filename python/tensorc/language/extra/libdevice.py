@@ -6,6 +6,7 @@ from typing import Any
 
 from ..._native import tile
 from .._tensor import build, tensor, to_tensor, to_tensors
+from .._types import int64
 
 
 def abs(x: Any) -> tensor:
@@ -18,6 +19,11 @@ def div_rn(x: Any, y: Any) -> tensor:
 
 def fast_dividef(x: Any, y: Any) -> tensor:
     return build(tile.fdiv, *to_tensors((x, y)), False)
+
+
+def llrint(x: Any) -> tensor:
+    rounded: tensor = __getattr__("rint")(x).to(int64)
+    return rounded
 
 
 @functools.cache
