@@ -148,6 +148,7 @@ Status Backend::lowerForCpu(mlir::Operation *kernels) {
       if (!function.isDeclaration())
         function.addFnAttr("tune-cpu", processor->name);
   keepLongBlocksScalar(*module);
+  useIeeeMinimumAndMaximum(*module);
   TC_TRY(optimize(kCpuPasses));
   concealBf16Bits(*module);
   return {};

@@ -162,6 +162,19 @@ void target::concealBf16Bits(llvm::Module &module) {
         conceal(instruction);
 }
 
+void target::useIeeeMinimumAndMaximum(llvm::Module &module) {
+  using namespace llvm::Intrinsic;
+  for (llvm::Function &function : llvm::make_early_inc_range(module)) {
+    ID old = function.getIntrinsicID();
+    if (old != minnum && old != maxnum)
+      continue;
+    function.replaceAllUsesWith(
+        getOrInsertDeclaration(&module, old == minnum ? minimumnum : maximumnum,
+                               function.getReturnType()));
+    function.eraseFromParent();
+  }
+}
+
 void target::addHostEntries(llvm::Module &module) {
   for (llvm::Function *function :
        llvm::to_vector(llvm::make_pointer_range(module))) {

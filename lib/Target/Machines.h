@@ -68,6 +68,10 @@ void addHostEntries(llvm::Module &module);
 /// the sign is, LLVM 22's x86 backend reads it as zero. Run this last.
 void concealBf16Bits(llvm::Module &module);
 
+/// Replaces minnum and maxnum by IEEE 754's later forms of them. LLVM 22's loop
+/// vectoriser drops the last elements of a short reduction by the former.
+void useIeeeMinimumAndMaximum(llvm::Module &module);
+
 } // namespace tensorc::target
 
 #endif // TENSORC_LIB_TARGET_MACHINES_H

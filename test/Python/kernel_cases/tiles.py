@@ -153,3 +153,15 @@ def batched_dot(out, x, y):
     a, b = read(x, 32).reshape(2, 16, 16), read(y, 32).reshape(2, 16, 16)
     ones = tl.full((2, 16, 16), 1, tl.float32)
     write(out, (tl.dot(a, b, ones), tl.dot(a, b, out_dtype=tl.float16)))
+
+
+@tensorc.kernel
+def extreme_in_every_place(out, x, N: tl.constexpr):
+    row = tl.load(x + tl.program_id(0) * N + tl.arange(0, N))
+    tl.store(out + tl.program_id(0), tl.max(row, 0) - tl.min(-row, 0))
+
+
+for dtype in "f4", "f8":
+    for n in 8, 16, 64:
+        x = np.eye(n, dtype=dtype)
+        case(2 * x.max(1), x, id=f"{dtype} {n}", grid=(n,), N=n)(extreme_in_every_place)
