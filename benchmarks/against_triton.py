@@ -33,7 +33,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples/kernels"
 F16, BF16, F32 = torch.float16, torch.bfloat16, torch.float32
 NAMES = {F16: "f16", BF16: "bf16", F32: "f32"}
 TOLERANCES = {F16: 2e-3, BF16: 2e-2, F32: 1e-5, torch.int32: 0}
-LAUNCHES, ROUNDS = 40, 15
+LAUNCHES = 40
 
 
 class Case(NamedTuple):
@@ -155,15 +155,23 @@ def launches(case: Case, scratch: Path) -> tuple[Launch, Launch]:
     return theirs, Launch(load(path), case, *operands)
 
 
+def take_turns(
+    measure: Callable[[Launch], float], both: tuple[Launch, Launch], rounds: int
+) -> list[float]:
+    """The median for each, in rounds, since the machine's speed drifts."""
+    samples = [[measure(it) for it in both] for _ in range(rounds)]
+    return [statistics.median(each) for each in zip(*samples, strict=True)]
+
+
 def compare(case: Case, scratch: Path, dump: Path | None) -> tuple[Figures, bool]:
     """Prints a row, and gives its ratios and whether the results agree."""
     triton, tensorc = both = launches(case, scratch)
     compiles = [it.compile_ms() for it in both]
     expected, result = (it.result() for it in both)
-    # The two take turns, since a shared host's speed drifts.
-    rounds = [[it.host_us() for it in both] for _ in range(ROUNDS)]
-    hosts = map(statistics.median, zip(*rounds, strict=True))
-    theirs, ours = map(Figures, map(gpu_us, both), hosts, compiles)
+    # The GPU first, since the many launches that time the host heat it.
+    kernels = take_turns(gpu_us, both, rounds=3)
+    hosts = take_turns(Launch.host_us, both, rounds=15)
+    theirs, ours = map(Figures, kernels, hosts, compiles)
     if dump:
         (dump / f"{case.name}.triton.ptx").write_text(triton.compile().asm["ptx"])
         text = tensorc.kernel.mlir(*tensorc.arguments, **tensorc.keywords)
