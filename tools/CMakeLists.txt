@@ -1,7 +1,4 @@
 add_subdirectory(Reference)
 add_subdirectory(tensorc)
 add_subdirectory(tensorc-opt)
-
-# Only `tools/dev lint` builds this, and so needs Clang's headers.
-add_library(TidyScope MODULE EXCLUDE_FROM_ALL TidyScope.cpp)
-target_link_libraries(TidyScope PRIVATE TensorcMlirHeaders)
+add_subdirectory(TidyScope)

@@ -27,7 +27,8 @@ func.func @reverse(%x: tensor<8x2x6xf32>, %c: tensor<8x2x6xf32>) -> tensor<8x2x6
 }
 
 // CHECK-LABEL: @empty
-// CHECK-NEXT:    return %arg0
+// CHECK-NEXT:    %[[SAME:.*]] = tc.broadcast %arg0
+// CHECK-NEXT:    return %[[SAME]]
 func.func @empty(%x: tensor<0x2x6xf32>) -> tensor<0x2x6xf32> {
   %y = demo.rotary %x : tensor<0x2x6xf32>
   return %y : tensor<0x2x6xf32>
