@@ -37,6 +37,30 @@ protected:
                   {&result, DType::F32, {}, {}, device});
   }
 
+  /// The same with a plan for this size alone, where einsum() would share one.
+  Status sumWithOwnPlan(int64_t count, Device device) {
+    TensorView vector{x.data(), DType::F32, {count}, {}, device};
+    TensorView total{&result, DType::F32, {}, {}, device};
+    Target target = device.kind == Device::Cuda ? Target::Cuda : Target::Cpu;
+    Result<Plan> plan = prepareEinsum("i,j->", {{vector.type(), vector.type()}},
+                                      total.type(), {.compile = {target}});
+    if (!plan.ok())
+      return plan.status();
+    return plan->run({{vector, vector}}, {&total, 1});
+  }
+
+  /// Makes a call at each of 2,000 sizes, of which 1,200 fill the plan cache.
+  void expectBoundedGrowth(const std::function<Status(int64_t, Device)> &call) {
+    auto growthOver = [&](int64_t first, int64_t last) {
+      int64_t before = residentBytes();
+      for (int64_t count = first; count <= last; ++count)
+        EXPECT_THAT(call(count, devices[count % 2]), succeeds());
+      return residentBytes() - before;
+    };
+    EXPECT_LT(growthOver(1, 1200), 256 * kMiB);
+    EXPECT_LT(growthOver(1201, 2000), 8 * kMiB);
+  }
+
   std::string cache = testing::TempDir() + "tensorc-XXXXXX";
   std::vector<float> x = std::vector<float>(4096, 1);
   float result = 0;
@@ -55,14 +79,15 @@ TEST_F(Memory, IsFlatOverCachedCalls) {
   EXPECT_EQ(result, 16);
 }
 
-/// The cache of plans has filled by the 1,200th program.
+TEST_F(Memory, IsBoundedOverDistinctSizes) {
+  expectBoundedGrowth(
+      [&](int64_t count, Device device) { return sum(count, device); });
+}
+
 TEST_F(Memory, IsBoundedOverDistinctPrograms) {
-  auto growthOver = [&](int64_t first, int64_t last) {
-    int64_t before = residentBytes();
-    for (int64_t count = first; count <= last; ++count)
-      EXPECT_THAT(sum(count, devices[count % 2]), succeeds());
-    return residentBytes() - before;
-  };
-  EXPECT_LT(growthOver(1, 1200), 256 * kMiB);
-  EXPECT_LT(growthOver(1201, 2000), 8 * kMiB);
+  uint64_t before = compileCount();
+  expectBoundedGrowth([&](int64_t count, Device device) {
+    return sumWithOwnPlan(count, device);
+  });
+  EXPECT_EQ(compileCount() - before, 2000u);
 }
