@@ -129,13 +129,18 @@ TEST_P(Einsum, RunsOneFunctionOfAProgram) {
   EXPECT_EQ(x[4], 5);
 }
 
+/// Prepared plans, since einsum() would share one version among the sizes.
 TEST(Compiler, OutlivesItsContexts) {
   std::vector<float> ones(300, 1);
+  uint64_t before = compileCount();
   for (int64_t extent = 1; extent <= 300; ++extent) {
-    float sum = 0;
-    ASSERT_THAT(einsum("i->", {{floats(ones.data(), {extent})}},
-                       floats(&sum, {}), {.compile = {Target::Cpu}}),
-                succeeds());
+    Result<Plan> plan =
+        prepareEinsum("i->", {{floats(ones.data(), {extent}).type()}}, {},
+                      {.compile = {Target::Cpu}});
+    ASSERT_THAT(plan.status(), succeeds());
+    alignas(16) float sum = 0;
+    ASSERT_THAT(runOn(*plan, ones.data(), &sum), succeeds());
     ASSERT_EQ(sum, extent);
   }
+  EXPECT_EQ(compileCount() - before, 300u);
 }
