@@ -45,7 +45,7 @@ TENSORC_API Result<Plan> compile(std::string_view mlir,
                                  const CompileOptions &options = {},
                                  std::string_view sourceName = "<program>");
 
-/// How many programs this process has compiled, or read from the disk cache.
+/// How many programs this process has compiled. Cache hits do not count.
 TENSORC_API uint64_t compileCount();
 
 } // namespace tensorc
