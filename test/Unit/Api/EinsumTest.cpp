@@ -3,6 +3,7 @@
 #include "tensorc/Einsum.h"
 
 #include "test/Unit/Api/EveryTarget.h"
+#include "test/Unit/Cache/ScratchFolder.h"
 
 #include <cmath>
 #include <thread>
@@ -131,6 +132,7 @@ TEST_P(Einsum, RunsOneFunctionOfAProgram) {
 
 /// Prepared plans, since einsum() would share one version among the sizes.
 TEST(Compiler, OutlivesItsContexts) {
+  ScratchCache empty;
   std::vector<float> ones(300, 1);
   uint64_t before = compileCount();
   for (int64_t extent = 1; extent <= 300; ++extent) {

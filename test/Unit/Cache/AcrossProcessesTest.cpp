@@ -59,8 +59,6 @@ static std::string contentsOf(const fs::path &file) {
 namespace {
 class AcrossProcesses : public testing::Test {
 protected:
-  void SetUp() override { setenv("TENSORC_CACHE_DIR", cache.path.c_str(), 1); }
-
   fs::path onlyEntry() const {
     EXPECT_THAT(cache.files(), testing::SizeIs(1));
     return cache.files().at(0);
@@ -75,7 +73,7 @@ protected:
     return fs::equivalent(onlyEntry(), elsewhere.path / "link");
   }
 
-  ScratchFolder cache;
+  ScratchCache cache;
 };
 } // namespace
 

@@ -3,6 +3,8 @@
 #ifndef TENSORC_TEST_UNIT_CACHE_SCRATCHFOLDER_H
 #define TENSORC_TEST_UNIT_CACHE_SCRATCHFOLDER_H
 
+#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <vector>
 
@@ -12,7 +14,11 @@ struct ScratchFolder {
   ScratchFolder() {
     std::string name =
         std::filesystem::temp_directory_path() / "tensorc-XXXXXX";
-    path = mkdtemp(name.data());
+    if (!mkdtemp(name.data())) {
+      std::perror(name.c_str());
+      std::abort();
+    }
+    path = name;
   }
   ~ScratchFolder() { std::filesystem::remove_all(path); }
 
@@ -26,6 +32,17 @@ struct ScratchFolder {
   }
 
   std::filesystem::path path;
+};
+
+/// An empty disk cache, which the process uses for as long as this lives.
+class ScratchCache : public ScratchFolder {
+public:
+  ScratchCache() { setenv(kVariable, path.c_str(), /*overwrite=*/1); }
+  ~ScratchCache() { setenv(kVariable, usual.c_str(), /*overwrite=*/1); }
+
+private:
+  static constexpr const char *kVariable = "TENSORC_CACHE_DIR";
+  std::string usual = getenv(kVariable) ? getenv(kVariable) : "";
 };
 
 } // namespace tensorc::test

@@ -14,13 +14,7 @@ namespace {
 
 class Sharing : public WithData {
 protected:
-  Sharing() {
-    options.compile.shareAcrossSizes = true;
-    setenv("TENSORC_CACHE_DIR", cache.path.c_str(), /*overwrite=*/1);
-  }
-  ~Sharing() override {
-    setenv("TENSORC_CACHE_DIR", usualCache.c_str(), /*overwrite=*/1);
-  }
+  Sharing() { options.compile.shareAcrossSizes = true; }
 
   uint64_t compiles() const { return compileCount() - before; }
 
@@ -41,9 +35,7 @@ protected:
   }
 
 private:
-  ScratchFolder cache;
-  std::string usualCache =
-      getenv("TENSORC_CACHE_DIR") ? getenv("TENSORC_CACHE_DIR") : "";
+  ScratchCache cache;
   uint64_t before = compileCount();
 };
 

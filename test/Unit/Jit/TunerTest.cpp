@@ -44,7 +44,6 @@ protected:
                                      const FakeLaunch &it) {
       return arbitraryTime(it.blocks, it.threads, it.sharedBytes);
     };
-    setenv("TENSORC_CACHE_DIR", folder.path.c_str(), /*overwrite=*/1);
   }
   void TearDown() override { fakeDriver() = {}; }
 
@@ -71,7 +70,7 @@ protected:
                           {.compile = options});
   }
 
-  ScratchFolder folder;
+  ScratchCache folder;
 };
 } // namespace
 

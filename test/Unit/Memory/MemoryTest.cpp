@@ -1,9 +1,9 @@
 //===- MemoryTest.cpp - Resident memory in a long-lived host --------------===//
 
 #include "test/Unit/Api/EveryTarget.h"
+#include "test/Unit/Cache/ScratchFolder.h"
 #include "test/Unit/CudaRuntime/FakeDriver/FakeDriver.h"
 
-#include <filesystem>
 #include <fstream>
 #include <unistd.h>
 
@@ -22,13 +22,7 @@ static int64_t residentBytes() {
 namespace {
 class Memory : public testing::Test {
 protected:
-  /// With an empty disk cache, every program is really compiled.
-  void SetUp() override {
-    ASSERT_TRUE(mkdtemp(cache.data()));
-    setenv("TENSORC_CACHE_DIR", cache.c_str(), /*overwrite=*/1);
-    fakeDriver().recording = false;
-  }
-  void TearDown() override { std::filesystem::remove_all(cache); }
+  void SetUp() override { fakeDriver().recording = false; }
 
   /// Sums `count` elements twice over, which takes a workspace.
   Status sum(int64_t count, Device device) {
@@ -61,7 +55,8 @@ protected:
     EXPECT_LT(growthOver(1201, 2000), 8 * kMiB);
   }
 
-  std::string cache = testing::TempDir() + "tensorc-XXXXXX";
+  /// With an empty disk cache, every program is really compiled.
+  ScratchCache cache;
   std::vector<float> x = std::vector<float>(4096, 1);
   float result = 0;
   std::array<Device, 2> devices = {Device(), Device{Device::Cuda, 0}};
